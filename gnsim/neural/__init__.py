@@ -1,0 +1,65 @@
+"""MLP and faulty RBF networks in plain NumPy, and the data that they learn from. Nothing here knows of nets.
+
+Functions are pure and objects are frozen, with read-only arrays, so tokens can carry them.
+"""
+
+from gnsim.neural.arrays import Array
+from gnsim.neural.centres import choose_rbf, default_width, grid_centres, lrols_centres
+from gnsim.neural.dataset import Dataset, split_test, split_validation
+from gnsim.neural.faults import (
+    check_fault_rate,
+    fault_regularizer,
+    faulty_error,
+    noise_variance,
+    sampled_faulty_error,
+)
+from gnsim.neural.loading import load_data
+from gnsim.neural.mlp import MLP, check_gamma, msereg, msw
+from gnsim.neural.mpe import LAMBDAS, MPECurve, RegularizationPath, mpe_curve, rbf_path, regularization_path
+from gnsim.neural.network import Network, load_network
+from gnsim.neural.rbf import RBF
+from gnsim.neural.scaling import Scaling, fit_scaling
+from gnsim.neural.training import (
+    INITIAL_MU,
+    LEARNING_RATE,
+    check_levenberg_marquardt,
+    gradient_descent,
+    levenberg_marquardt,
+)
+
+__all__ = [
+    "INITIAL_MU",
+    "LAMBDAS",
+    "LEARNING_RATE",
+    "MLP",
+    "RBF",
+    "Array",
+    "Dataset",
+    "MPECurve",
+    "Network",
+    "RegularizationPath",
+    "Scaling",
+    "check_fault_rate",
+    "check_gamma",
+    "check_levenberg_marquardt",
+    "choose_rbf",
+    "default_width",
+    "fault_regularizer",
+    "faulty_error",
+    "fit_scaling",
+    "gradient_descent",
+    "grid_centres",
+    "levenberg_marquardt",
+    "load_data",
+    "load_network",
+    "lrols_centres",
+    "mpe_curve",
+    "msereg",
+    "msw",
+    "noise_variance",
+    "rbf_path",
+    "regularization_path",
+    "sampled_faulty_error",
+    "split_test",
+    "split_validation",
+]

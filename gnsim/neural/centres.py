@@ -1,0 +1,117 @@
+"""Where the nodes of an RBF network go, and how wide they are."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gnsim.errors import DataError
+from gnsim.neural.arrays import Array, as_matrix, check_count, check_same_rows
+from gnsim.neural.dataset import Dataset
+from gnsim.neural.mpe import check_nodes
+from gnsim.neural.rbf import RBF
+
+DEFAULT_NODES = 40
+_CANDIDATES = 1000  # selection holds the square of this many floats
+_PASSES = 10
+_FIRST_REGULARIZER = 1e-3
+
+
+def choose_rbf(data: Dataset, nodes: int | None = None, width: float | None = None) -> RBF:
+    """Return nodes that suit `data`, which should be scaled so that its inputs weigh alike.
+
+    The built-in `sinc` gets its paper's grid and width. Other data gets 40 nodes, or one for three rows if
+    that is fewer, and `default_width`. Their centres are rows of the data, so no node is silent: evenly
+    ranked values of a single input, or else those of `lrols_centres`.
+    """
+    check_same_rows(data.inputs, data.targets)
+    rows = len(data.inputs)
+    papers_grid = data.name == "sinc" and not data.scalable
+    if nodes is None:
+        nodes = 37 if papers_grid else min(DEFAULT_NODES, max(1, rows // 3))
+    check_nodes(nodes, rows)
+    if width is None:
+        width = 0.49 if papers_grid else default_width(data.inputs, nodes)
+    if papers_grid:
+        return RBF(grid_centres(-4.5, 4.5, nodes), width)
+    if data.inputs.shape[1] == 1:
+        values = np.unique(data.inputs)
+        return RBF(values[_evenly(len(values), nodes)], width)
+    return RBF(lrols_centres(data.inputs, data.targets, nodes, width), width)
+
+
+def default_width(inputs: ArrayLike, nodes: int) -> float:
+    """Return Δ = 2·(total variance of the inputs) / M^(1/d), for d inputs that vary.
+
+    M^(1/d) nodes lie along each axis. Neighbours overlap widely, so that they can cover for a dead one.
+    """
+    check_count(nodes, "nodes")
+    rows = as_matrix(inputs, "inputs")
+    varying = np.count_nonzero(np.ptp(rows, axis=0))
+    return float(2 * rows.var(axis=0).sum() / nodes ** (1 / varying)) if varying else 1.0
+
+
+def grid_centres(low: ArrayLike, high: ArrayLike, count: int) -> Array:
+    """Return a grid with `count` points along each axis; `low` and `high` hold one bound for each input."""
+    check_count(count, "count")
+    axes = np.linspace(np.atleast_1d(low), np.atleast_1d(high), count).T
+    check_nodes(count ** len(axes))
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+
+def lrols_centres(inputs: ArrayLike, targets: ArrayLike, nodes: int, width: float) -> Array:
+    """Choose centres among the rows by Chen's locally regularized orthogonal least squares.
+
+    Each candidate has its own regularizer. Selection and the evidence update of the regularizers take
+    turns until the choice stands, ten times at most. Long data is thinned evenly to 1000 rows first.
+    Fewer than `nodes` centres come back if every other candidate is a combination of those chosen.
+    """
+    x, y = as_matrix(inputs, "inputs"), as_matrix(targets, "targets")
+    check_same_rows(x, y)
+    check_nodes(nodes, len(x))
+    if nodes >= _CANDIDATES:
+        raise DataError(f"Orthogonal least squares chooses fewer than {_CANDIDATES} nodes, not {nodes}.")
+    kept = _evenly(len(x), _CANDIDATES)
+    x, y = x[kept], y[kept]
+    candidates = RBF(x, width).features(x)
+    regularizers = np.full(len(x), _FIRST_REGULARIZER)
+    chosen: list[int] = []
+    for _ in range(_PASSES):
+        previous = chosen
+        chosen, columns = _select(candidates, y, regularizers, nodes)
+        if set(chosen) == set(previous):
+            break
+        # The evidence update: λᵢ = γᵢ/(N − Σγ) · ‖e‖²/gᵢ², where γᵢ tells how far the data fixes weight gᵢ.
+        energy = np.sum(columns**2, axis=1)
+        determined = energy / (energy + regularizers[chosen])
+        weights = columns @ y * (determined / energy)[:, None]
+        noise = np.sum((y - columns.T @ weights) ** 2) / (len(x) - determined.sum())
+        regularizers[chosen] = determined * noise / (np.sum(weights**2, axis=1) + 1e-100)
+    return x[chosen]
+
+
+def _select(candidates: Array, y: Array, regularizers: Array, nodes: int) -> tuple[list[int], Array]:
+    """Forward selection by the regularized error reduction. Also returns the columns made orthogonal."""
+    # Only each candidate's energy and correlation outside the chosen span matter, so update just those.
+    energy = np.sum(candidates**2, axis=0)
+    negligible = 1e-10 * energy
+    correlation = candidates.T @ y
+    basis = np.zeros((nodes, len(y)))
+    chosen: list[int] = []
+    lengths = []
+    while len(chosen) < nodes and (usable := np.flatnonzero(energy > negligible)).size:
+        reduction = np.sum(correlation[usable] ** 2, axis=1) / (energy + regularizers)[usable]
+        best = int(usable[np.argmax(reduction)])
+        column = candidates[:, best]
+        for _ in range(2):  # once is not enough for nearly parallel Gaussians
+            column = column - (basis @ column) @ basis
+        lengths.append(np.linalg.norm(column))
+        basis[len(chosen)] = direction = column / lengths[-1]
+        overlap = direction @ candidates
+        energy -= overlap**2
+        correlation -= np.outer(overlap, direction @ y)
+        chosen.append(best)
+    return chosen, basis[: len(chosen)] * np.array(lengths)[:, None]
+
+
+def _evenly(total: int, most: int) -> list[int]:
+    """The positions of at most `most` out of `total` things, evenly spread."""
+    return [round(position) for position in np.linspace(0, total - 1, min(total, most))]

@@ -1,0 +1,55 @@
+"""A layer of Gaussian radial basis functions."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gnsim.errors import DataError
+from gnsim.neural.arrays import Array, as_matrix, frozen, row_blocks
+
+
+@dataclass(frozen=True, eq=False)
+class RBF:
+    """The nodes φⱼ(x) = exp(−‖x − cⱼ‖² / Δ): a row of `centres` for each, and their common `width` Δ.
+
+    The weights are a matrix with a row for each node and a column for each target. There is no bias.
+    """
+
+    centres: Array
+    width: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "centres", frozen(as_matrix(self.centres, "centres")))
+        if not 0 < self.width < math.inf:
+            raise DataError(f"The width must be a number above 0, not {self.width}.")
+
+    def __str__(self) -> str:
+        return f"RBF {self.nodes} nodes, Δ={self.width:.3g}"
+
+    @property
+    def nodes(self) -> int:
+        """The number of nodes, M."""
+        return len(self.centres)
+
+    @property
+    def inputs(self) -> int:
+        """The number of input columns."""
+        return int(self.centres.shape[1])
+
+    def features(self, inputs: ArrayLike) -> Array:
+        """Return Φ, with a row for each row of `inputs` and a column for each node."""
+        from scipy.spatial.distance import cdist
+
+        rows = as_matrix(inputs, "inputs")
+        if rows.shape[1] != self.inputs:
+            raise DataError(f"The inputs have {rows.shape[1]} column(s) but the centres have {self.inputs}.")
+        exponents = np.asarray(cdist(rows, self.centres, "sqeuclidean"), dtype=np.float64)
+        exponents /= -self.width
+        return np.exp(exponents, out=exponents)
+
+    def forward(self, weights: Array, inputs: Array) -> Array:
+        """Return the outputs Φw, without holding Φ whole."""
+        blocks = row_blocks(len(inputs), self.nodes)
+        return np.concatenate([self.features(inputs[block]) @ weights for block in blocks])

@@ -1,0 +1,76 @@
+"""Between the data's own units and the range [−1, 1] in which a network is trained."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gnsim.neural.arrays import Array, freeze_fields
+from gnsim.neural.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnScale:
+    """Maps `centre` ± `radius` of each column to ±1.
+
+    A constant column has radius 0. It taught the network nothing, so all its values map to 0 and back
+    to the constant.
+    """
+
+    centre: Array
+    radius: Array
+
+    def __post_init__(self) -> None:
+        freeze_fields(self)
+
+    def __str__(self) -> str:
+        return f"scale of {len(self.centre)} column(s)"
+
+    def apply(self, values: Array) -> Array:
+        """Return rows in scaled units."""
+        return (values - self.centre) / np.where(self.radius > 0, self.radius, np.inf)
+
+    def invert(self, scaled: Array) -> Array:
+        """Return scaled rows in the data's own units."""
+        return self.centre + scaled * self.radius
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The names and scales of a data set's columns: what ties a network to the user's units."""
+
+    inputs: ColumnScale
+    targets: ColumnScale
+    input_names: tuple[str, ...]
+    target_names: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"scaling of {len(self.input_names)} → {len(self.target_names)} columns"
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return `data`, and its test set if it has one, in scaled units."""
+        return replace(
+            data,
+            inputs=self.inputs.apply(data.inputs),
+            targets=self.targets.apply(data.targets),
+            test=data.test and self.apply(data.test),
+        )
+
+
+def fit_scaling(data: Dataset, *, shift_targets: bool = True) -> Scaling:
+    """Return the scaling that takes each column's minimum to −1 and its maximum to 1.
+
+    Data that is not `scalable` gets the identity. Pass `shift_targets=False` for a faulty RBF network:
+    a dead node gives 0, so 0 must stay 0, and the targets are only divided by their largest magnitude.
+    """
+
+    def scale(values: Array, shift: bool) -> ColumnScale:
+        low, high = values.min(axis=0), values.max(axis=0)
+        if not data.scalable:
+            return ColumnScale(np.zeros_like(low), np.ones_like(low))
+        if not shift:
+            return ColumnScale(np.zeros_like(low), np.maximum(-low, high))
+        return ColumnScale((high + low) / 2, (high - low) / 2)
+
+    return Scaling(
+        scale(data.inputs, True), scale(data.targets, shift_targets), data.input_names, data.target_names
+    )
