@@ -1,0 +1,32 @@
+"""What can be told of a user's function without calling it."""
+
+import inspect
+import types
+from collections.abc import Callable
+from typing import Any
+
+Function = Callable[..., Any]
+
+
+def arity(function: Function) -> tuple[int, int]:
+    """Return how many positional arguments the function requires, and how many it accepts."""
+    if type(function) is types.FunctionType and not function.__dict__:
+        # inspect.signature would take most of the time that a large net needs to get ready.
+        code = function.__code__
+        required = code.co_argcount - len(function.__defaults__ or ())
+        return required, code.co_argcount + 2 * bool(code.co_flags & inspect.CO_VARARGS)
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # many built-ins publish no signature
+        return 1, 1
+    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    starred = any(p.kind is p.VAR_POSITIONAL for p in parameters)
+    return sum(p.default is p.empty for p in positional), len(positional) + 2 * starred
+
+
+def describe_function(function: Function) -> str:
+    """Return the first line of the function's docstring, or else its name; "" for a lambda."""
+    if inspect.isfunction(function) and function.__doc__:
+        return function.__doc__.strip().partition("\n")[0].rstrip(".")
+    name: str = getattr(function, "__name__", "")
+    return "" if name == "<lambda>" else name.replace("_", " ").strip()
