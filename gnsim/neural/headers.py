@@ -1,5 +1,6 @@
 """Finding the table in a sheet: which rows are a title, a header and data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ from gnsim.neural.sheets import MAX_CELLS, Cell, Sheet, read_sheet
 from gnsim.neural.table import Table, parse_number
 
 _SAMPLE = 200  # rows that show the shape of the table
+# What stands where a number should: a mark for a missing value, a spreadsheet's error, a number with a unit.
+_VALUE = re.compile(r"NA|(?i:n/a|nan|null|none|-?inf)|[-?.]+|#[A-Z/0]+[!?]?|[-<>(]?[\d.,]+[-)%]?( \w{1,3})?")
 
 
 def read_table(path: Path) -> Table:
@@ -17,7 +20,8 @@ def read_table(path: Path) -> Table:
     header, start = _find_header(path, sheet)
     rows, numbers, notes = sheet.rows[start:], sheet.numbers[start:], list(sheet.notes)
     if above := sheet.numbers[: start if header is None else header]:
-        notes.append(f"Skipped the text above the table: {_rows(above)}.")
+        below = "the data" if header is None else f"the header in row {sheet.numbers[header]}"
+        notes.append(f"Skipped as text above {below}: {_rows(above)}.")
     if gaps := sorted(set(range(numbers[0], numbers[-1])).difference(numbers)):
         notes.append(f"Skipped as empty: {_rows(gaps)}.")
 
@@ -51,30 +55,27 @@ def _find_header(path: Path, sheet: Sheet) -> tuple[int | None, int]:
     """Return the positions in `sheet.rows` of the header, if there is one, and of the first row of data."""
     sample = sheet.rows[:_SAMPLE]
     numeric = [{at for at, cell in enumerate(row) if parse_number(cell) is not None} for row in sample]
+    if not sample:
+        raise DataError(f"{path} is empty.")
     if not any(numeric):
         raise DataError(
-            f"{path} has no rows of numbers. Cells must be separated by commas, semicolons or tabs."
+            f"{path} has no rows of numbers. In a text file, commas, semicolons or tabs must separate them."
         )
     # The first row with the usual pattern of numbers is surely data. Rows before it may be faulty data.
     usual = Counter(frozenset(columns) for columns in reversed(numeric) if columns).most_common(1)[0][0]
     first = next(index for index, columns in enumerate(numeric) if columns >= usual)
-    headers = [index for index in range(first) if not numeric[index] and _filled(sample[index]) > 1]
-    if not headers:
-        return None, next(index for index, columns in enumerate(numeric) if columns)
-
-    header = headers[-1]
-    # A row of units, or of missing values, must not take the place of the names above it.
-    adjacent = header - 1 in headers and sheet.numbers[header - 1] == sheet.numbers[header] - 1
-    if adjacent and _filled(sample[header - 1]) >= _filled(sample[header]):
-        raise DataError(
-            f"{path}: rows {sheet.numbers[header - 1]} and {sheet.numbers[header]} both hold only text, so "
-            "either could be the header. Keep one row of column names, with numbers right below it."
-        )
-    return header, header + 1
+    for index in reversed(range(first)):
+        if not numeric[index] and _are_names(sample[index], fewest=min(2, len(usual))):
+            return index, index + 1
+    return None, next(
+        index for index, row in enumerate(sample) if numeric[index] or _VALUE.fullmatch(str(row[0]))
+    )
 
 
-def _filled(row: Sequence[Cell]) -> int:
-    return sum(cell != "" for cell in row)
+def _are_names(row: Sequence[Cell], fewest: int) -> bool:
+    """Tell a header from a title, which is one cell, and from a row of missing or mistyped values."""
+    cells = [str(cell) for cell in row if cell != ""]
+    return len(cells) >= fewest and 2 * sum(not _VALUE.fullmatch(cell) for cell in cells) > len(cells)
 
 
 def _rows(numbers: Sequence[int]) -> str:

@@ -54,7 +54,8 @@ class Table:
             raise DataError(f"{self.origin} has {len(found)} columns named {name!r}. Give each its own name.")
         if not found:
             known = ", ".join(map(repr, self.names[:30])) + ", …" * (len(self.names) > 30)
-            hint = did_you_mean(name, self.names)
+            # The notes tell which row was taken as the header, which may be the cause.
+            hint = did_you_mean(name, self.names) + "".join(f" {note}" for note in self.notes)
             raise DataError(f"{self.origin} has no column {name!r}; it has {known}.{hint}")
         return found[0]
 
