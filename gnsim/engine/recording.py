@@ -97,4 +97,7 @@ class Recording(Sequence[StepRecord]):
     def _checked(self, step: int) -> int:
         if not -len(self) <= step < len(self):
             raise UnrecordedStepError(f"There is no step {step}: the run has made {len(self) - 1}.")
-        return step % len(self)
+        step %= len(self)
+        if step < self._traces[0][1]:
+            raise UnrecordedStepError(f"Step {step} was not recorded. Use Simulation(net, record=True).")
+        return step

@@ -85,6 +85,11 @@ class Simulation(Displayed):
             raise GNError("This run keeps no records. Make it with Simulation(net, record=True).")
         return self._recording
 
+    @property
+    def last_record(self) -> StepRecord:
+        """The record of the latest step. In a run that is not recorded, its `stays` are not available."""
+        return (self._recording or self._new_recording())[-1]
+
     def watch(self, watcher: Callable[[StepRecord, int], object]) -> None:
         """Call `watcher(record, steps)` after each step from now on, whether or not the run is recorded.
 
@@ -167,8 +172,9 @@ class Simulation(Displayed):
         """The outcome of the latest run. After Ctrl-C, or plain steps, its reason is "interrupted" or "steps"."""
         outcome = self._outcome and self._outcome()
         if outcome is None:
-            engine, trace = self._engine, self._engine.last
-            record = self._record(trace, trace[0] + 1 if self._reason == "rest" else trace[1])
+            engine = self._engine
+            trace = engine.at_rest if self._reason == "rest" else engine.last
+            record = self._record(trace, trace[1])
             frozen: list[Callable[[], tuple[Stay, ...]]] = []
 
             def freeze() -> None:
@@ -234,8 +240,7 @@ class Simulation(Displayed):
 
     def _new_recording(self) -> Recording:
         tokens = (token for place in self._engine.places for token in place)
-        began, ended, *rest = self._engine.last
-        return Recording(self.net, tokens, (ended - 1, ended, *rest))  # type: ignore[arg-type]
+        return Recording(self.net, tokens, self._engine.last)
 
     def _drop_doubted_step(self, first: int) -> None:
         """Uncount the step before the one that showed rest, if it only seemed to draw a random number."""
@@ -245,6 +250,7 @@ class Simulation(Displayed):
             state._abandoned += 1
             if self._recording is not None:
                 self._recording._drop_last()
+            self._engine.last = self._engine.before_doubt
 
 
 def _require_count(name: str, value: Any) -> int:

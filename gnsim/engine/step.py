@@ -71,6 +71,8 @@ class Engine:
         newcomers: list[tuple[LiveToken, bool]] = []
         self.entrance.admit(0, newcomers)
         self.last: Trace = (-1, 0, _NO_GATES, (), [], [], (), [], newcomers)
+        self.at_rest = self.last  # the step that showed the net to be at rest, which is not counted
+        self.before_doubt = self.last  # the step before `calm.doubted`
 
     def advance(
         self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None
@@ -187,9 +189,10 @@ class Engine:
                 if (not moves or moves[0][1].loops) and not (state._volatile or leaving or unions):
                     resumes = self.calm.lasts_until(now, moves, statuses, seeks_rest)
                     if resumes is None:
-                        self.last = (now, now, statuses, (), moves, notes, (), moves, ())
+                        self.at_rest = (now, now + 1, statuses, (), moves, notes, (), moves, ())
                         self._abandon(next_id)
                         return "rest"
+                    self.before_doubt = self.last
                     if may_skip:
                         now = max(now, min(resumes, self.stop) - 1)
             except BaseException:

@@ -1,0 +1,1 @@
+"""Ways to look at nets and step records: pictures, LaTeX, the player, the terminal, notebooks and plots."""

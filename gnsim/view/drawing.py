@@ -1,0 +1,116 @@
+"""Pictures as files: one of a net or a step, a folder of frames, or an animation."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from gnsim.engine import Simulation, StepRecord
+from gnsim.errors import DataError, GNError
+from gnsim.files import PathLike, write_file
+from gnsim.net import Net
+from gnsim.view.picture import Picture
+
+FRAME_FORMATS = ("svg", "png", "pdf", "dot")
+FORMATS = (*FRAME_FORMATS, "tex", "gif")
+MOST_FRAMES = 20_000
+MOST_GIF_FRAMES = 1_000
+
+_WIDEST_GIF = 1_000
+_GIF_MILLISECONDS = 700
+_INDEX = ".gnsim-frames"  # lists the frames in a folder, so that the next run removes those and nothing else
+_FRAME = re.compile(rf"step-[0-9]+\.({'|'.join(FRAME_FORMATS)})")
+
+Drawable = Net | Simulation | StepRecord
+
+
+def _net_and_step(subject: Drawable) -> tuple[Net, StepRecord | None]:
+    if isinstance(subject, Simulation):
+        return subject.net, subject.last_record
+    if isinstance(subject, StepRecord):
+        return subject.net, subject
+    if not isinstance(subject, Net):
+        raise GNError(f"Only a Net, a Simulation or a step record can be drawn, not {subject!r}.")
+    return subject, None
+
+
+def to_graphviz(subject: Drawable) -> Any:
+    """Return a net, a step record or a simulation's present step as a `graphviz.Digraph` with pinned positions."""
+    net, record = _net_and_step(subject)
+    return Picture(net, captioned=record is not None).graph(record)
+
+
+def draw(subject: Drawable, path: PathLike) -> Path:
+    """Draw a net, a step record or a simulation's present step. The suffix of `path` chooses the format.
+
+    .svg, .png, .pdf, .dot: the picture.
+    .tex: a LaTeX document with the figure in TikZ and the net's formal description.
+    .gif: an animation of all the steps of a recorded simulation.
+    """
+    format = Path(path).suffix.lower()[1:]
+    net, record = _net_and_step(subject)
+    if format not in FORMATS:
+        raise DataError(f"Cannot draw to {path}: its name must end in one of .{', .'.join(FORMATS)}.")
+    if format == "tex":
+        from gnsim.view.latex import to_latex
+
+        return write_file(path, to_latex(net, record))
+    if format == "gif":
+        if not isinstance(subject, Simulation):
+            raise GNError("A GIF shows a run. Pass a Simulation(net, record=True) that has run.")
+        return write_file(path, _animation(net, subject.records))
+    return write_file(path, Picture(net, captioned=record is not None).render(format, record))
+
+
+def write_frames(
+    sim: Simulation, folder: PathLike, *, format: str = "svg", progress: Callable[[], object] | None = None
+) -> list[Path]:
+    """Write a picture of each step of a recorded run, from step-0000 on, and return the paths.
+
+    The frames that an earlier call left in the folder are removed; no other file is.
+    `progress` is called after each frame.
+    """
+    records, folder = sim.records, Path(folder)
+    if format not in FRAME_FORMATS:
+        raise DataError(f"Frames can be {', '.join(FRAME_FORMATS)}, not {format!r}.")
+    _require_at_most(records, MOST_FRAMES, "written as frames")
+    picture = Picture(sim.net, captioned=True)
+    digits = max(4, len(str(len(records) - 1)))
+    paths = [folder / f"step-{step:0{digits}}.{format}" for step in range(len(records))]
+
+    index = folder / _INDEX
+    earlier = index.read_text(errors="replace").split() if index.is_file() else []
+    for name in filter(_FRAME.fullmatch, earlier):
+        (folder / name).unlink(missing_ok=True)
+    write_file(index, "\n".join(path.name for path in paths))
+    for path, record in zip(paths, records, strict=True):
+        write_file(path, picture.render(format, record))
+        if progress:
+            progress()
+    return paths
+
+
+def _require_at_most(records: Sequence[StepRecord], most: int, use: str) -> None:
+    if len(records) - 1 > most:
+        raise GNError(
+            f"The run has {len(records) - 1:,} steps, and at most {most:,} can be {use}. "
+            "Make fewer, with run(steps=…) or --steps."
+        )
+
+
+def _animation(net: Net, records: Sequence[StepRecord]) -> bytes:
+    from PIL import Image
+
+    _require_at_most(records, MOST_GIF_FRAMES, "animated")
+    picture = Picture(net, captioned=True)
+    scale = min(1.25, _WIDEST_GIF / max(picture.width, picture.height))
+
+    def frames() -> Iterator[Image.Image]:
+        for record in records:
+            image = Image.open(io.BytesIO(picture.render("png", record, scale=scale))).convert("RGB")
+            yield image.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+
+    rest, gif = frames(), io.BytesIO()
+    next(rest).save(gif, "GIF", save_all=True, append_images=rest, duration=_GIF_MILLISECONDS, loop=0)
+    return gif.getvalue()

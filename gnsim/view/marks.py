@@ -1,0 +1,63 @@
+"""How a place shows its tokens. The pictures and the player draw the same marks."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gnsim.engine import LiveToken
+from gnsim.net import Net
+from gnsim.text import pretty, text_width
+from gnsim.view.layout.geometry import RADIUS
+
+INK = "#253040"
+ACCENT = "#d9480f"
+TOKEN_RADIUS = RADIUS - 2.5
+# Each bears white text with a contrast of 4.5 or more.
+PALETTE = ("#1b6ec2", "#237a36", "#6741d9", "#0b7285", "#a61e4d", "#7a5c00", "#862e9c", "#364fc7")
+
+_LARGEST_FONT, _SMALLEST_FONT = 13.0, 7.5
+_ORNAMENTS = re.compile(r"[\d′″‴'_ ₀-₉]+$")
+
+
+class Mark(NamedTuple):
+    """What stands in a place: a disc with names or, if `counted`, a square with a number."""
+
+    text: str
+    size: float
+    colour: str
+    counted: bool
+
+
+class Marks:
+    """The marks of one net. Tokens of a family, such as δ, δ′ and δ″, share a colour."""
+
+    def __init__(self, net: Net) -> None:
+        names = [token.name for token in net.tokens] + [p.token_name for p in net.places if p.token_name]
+        families = dict.fromkeys(map(_family, dict.fromkeys(names)))
+        self._colours = {family: PALETTE[index % len(PALETTE)] for index, family in enumerate(families)}
+
+    def of_name(self, name: str) -> Mark:
+        """Return the mark of one token. A name too long for the disc is abbreviated."""
+        text = pretty(name)
+        ending = _ORNAMENTS.search(text)
+        options = (text, text[0] + ending[0].strip("_ ") if ending else text[:2], text[0])
+        text = next((option for option in options if _size(option) >= _SMALLEST_FONT), text[0])
+        return Mark(text, _size(text), self._colours[_family(name)], False)
+
+    def of_tokens(self, tokens: Sequence[LiveToken]) -> Mark:
+        """Return the mark of a place that holds one token or more."""
+        if len(tokens) == 1:
+            return self.of_name(tokens[0].name)
+        names = " ".join(pretty(token.name) for token in tokens[:3])
+        if len(tokens) == 2 and _size(names) >= _SMALLEST_FONT:
+            return Mark(names, _size(names), INK, False)
+        count = str(len(tokens)) if len(tokens) < 1000 else f"{len(tokens) // 1000}k"
+        return Mark(count, _size(count), INK, True)
+
+
+def _family(name: str) -> str:
+    return _ORNAMENTS.sub("", name)
+
+
+def _size(text: str) -> float:
+    return round(min(_LARGEST_FONT, (2 * TOKEN_RADIUS - 4) / text_width(text, 1)), 1)

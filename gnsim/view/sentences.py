@@ -1,0 +1,135 @@
+"""Step records in words. Every view takes its sentences from here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from gnsim.engine import LiveToken, StepRecord
+from gnsim.engine.records import Change, Move
+from gnsim.net import Net
+from gnsim.text import listed, pretty, printable, summary
+
+MOST_SENTENCES = 60  # in one step; nobody reads more
+_MOST_NAMES = 6
+
+
+def _name(token: LiveToken) -> str:
+    return pretty(token.name)
+
+
+def _few(words: list[str]) -> str:
+    if len(words) > _MOST_NAMES:
+        words = [*words[: _MOST_NAMES - 1], f"{len(words) - _MOST_NAMES + 1} more"]
+    return listed(words)
+
+
+def _journeys(record: StepRecord) -> Iterator[list[Move]]:
+    """Yield the moves of each token that did more than loop idly."""
+    by_token = defaultdict(list)
+    for move in record.moves:
+        by_token[move.token].append(move)
+    for moves in by_token.values():
+        # A resident's own loop is not news when an arrival merges into it; the merge is.
+        if any(move.source != move.target or (not move.idle and not move.result.fresh) for move in moves):
+            yield moves
+
+
+def shown_moves(record: StepRecord) -> list[Move]:
+    """Return the moves that a picture highlights: not idle loops, nor the part of a split that stays."""
+    return [m for moves in _journeys(record) for m in moves if len(moves) == 1 or m.source != m.target]
+
+
+def _values(changes: Iterable[Change]) -> str:
+    return ", ".join(f"{printable(str(change.name))} = {summary(change.after)}" for change in changes)
+
+
+def _computed(record: StepRecord) -> dict[LiveToken, list[Change]]:
+    by_token = defaultdict(list)
+    for change in record.changes:
+        if change.kind == "set":
+            by_token[change.token].append(change)
+    return by_token
+
+
+def caption(record: StepRecord) -> str:
+    """Return the step in one line."""
+    clauses = []
+    for moves in _journeys(record):
+        first = moves[0]
+        onward = _few([pretty(move.target) for move in moves if move.source != move.target])
+        if len(moves) > 1:
+            action = f"splits from {pretty(first.source)} to {onward}"
+        else:
+            action = f"{pretty(first.source)} → {onward}" if onward else f"loops in {pretty(first.source)}"
+        clauses.append(f"{pretty(first.transition)}: {_name(first.token)} {action}")
+    clauses += [f"merge in {pretty(merge.place)}" for merge in record.merges]
+    for tokens, verb in ((record.left, "leave"), (record.entered, "enter")):
+        if tokens:
+            clauses.append(f"{_few([_name(token) for token in tokens])} {verb}{'s' * (len(tokens) == 1)}")
+    time = "" if record.time == record.step else f", time {record.time}"
+    return f"Step {record.step}{time}   {';  '.join(clauses) or 'nothing moves'}"
+
+
+def changed_values(record: StepRecord) -> list[str]:
+    """Return, for each token whose characteristics a function set, its place and the new values."""
+
+    def numbers_first(change: Change) -> bool:
+        return not isinstance(change.after, float)
+
+    computed = _computed(record).items()
+    return [f"{pretty(token.place)}: {_values(sorted(changes, key=numbers_first))}" for token, changes in computed]
+
+
+def sentences(record: StepRecord) -> list[str]:
+    """Return a plain sentence for each thing that happened, using the model's own descriptions."""
+    told = list(_sentences(record))
+    if len(told) > MOST_SENTENCES:
+        told[MOST_SENTENCES:] = [f"And {len(told) - MOST_SENTENCES:,} more."]
+    return told or ["Nothing moves."]
+
+
+def _sentences(record: StepRecord) -> Iterator[str]:
+    net = record.net
+    for token in record.left:
+        yield f"{_name(token)} leaves the net from {pretty(token.place)}."
+    for moves in _journeys(record):
+        yield _journey(net, moves)
+    for merge in record.merges:
+        yield f"In {pretty(merge.place)}, {_few([_name(p) for p in merge.parts])} unite into {_name(merge.token)}."
+    for token, changes in _computed(record).items():
+        yield f"In {pretty(token.place)}, {_name(token)} gets {_values(changes)}."
+    about = _token_descriptions(net) if record.entered else {}
+    for token in record.entered:
+        yield f"{_name(token)}{_aside(about.get((token.name, token.place), ''))} enters {_place(net, token.place)}."
+    for token in record.kept_outside:
+        yield f"{_name(token)} waits outside, because {pretty(token.place)} is full."
+
+
+def _journey(net: Net, moves: list[Move]) -> str:
+    first = moves[0]
+    z = net.transition(first.transition)
+    onward = [move for move in moves if move.source != move.target]
+    targets = _few([_place(net, move.target) for move in onward])
+    if not onward:
+        action = f"loops in {_place(net, first.source)}"
+    elif len(moves) == 1:
+        action = f"moves from {pretty(first.source)} to {targets}"
+    elif len(onward) < len(moves):
+        action = f"stays in {pretty(first.source)} and sends a copy to {targets}"
+    else:
+        action = f"splits from {pretty(first.source)} into {targets}"
+    cells = (z.predicates[move.source, move.target] for move in onward or moves)
+    grounds = list(dict.fromkeys(f"“{printable(cell.text)}”" for cell in cells if cell is not True))
+    because = f", because {_few(grounds)} {'holds' if len(grounds) == 1 else 'hold'}" if grounds else ""
+    return f"{pretty(z.name)}: {_name(first.token)} {action}{because}."
+
+
+def _place(net: Net, name: str) -> str:
+    return pretty(name) + _aside(net.place(name).description)
+
+
+def _aside(description: str) -> str:
+    return f" ({printable(description).rstrip('.')})" if description else ""
+
+
+def _token_descriptions(net: Net) -> dict[tuple[str, str], str]:
+    return {(token.name, token.place): token.description for token in net.tokens if token.description}
