@@ -12,7 +12,7 @@ from gnsim.net.conditions import Condition, Or
 from gnsim.net.functions import Function
 from gnsim.net.matrix import Cells, IndexMatrix, as_matrix
 from gnsim.net.predicates import W, as_w
-from gnsim.net.values import characteristics, freeze
+from gnsim.net.values import frozen_characteristics
 
 Split = bool | Literal["open"] | None
 
@@ -167,7 +167,7 @@ class Place:
 
 def _freeze_chars(part: "Token | Source") -> None:
     if part.chars is None or isinstance(part.chars, Mapping):
-        object.__setattr__(part, "chars", characteristics(freeze(part.chars or {})))
+        object.__setattr__(part, "chars", frozen_characteristics(part.chars or {}))
 
 
 @dataclass(frozen=True)

@@ -207,6 +207,9 @@ class Characteristics(Mapping[str, Any]):
     def __repr__(self) -> str:
         return repr(dict(self))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return frozen_characteristics, (dict(self),)  # pickle thaws arrays and dicts
+
     def get(self, name: str, default: Any = None) -> Any:
         """Return the characteristic, or `default` if there is none of that name."""
         return opened(self._chars.get(name, default))
@@ -222,3 +225,8 @@ def characteristics(stored: dict[str, Any]) -> Characteristics:
     view = Characteristics()
     view._chars = stored
     return view
+
+
+def frozen_characteristics(chars: Mapping[str, Any]) -> Characteristics:
+    """Freeze values and wrap them."""
+    return characteristics(freeze(chars))

@@ -5,7 +5,8 @@ Functions are pure and objects are frozen, with read-only arrays, so tokens can 
 
 from gnsim.neural.arrays import Array
 from gnsim.neural.centres import choose_rbf, default_width, grid_centres, lrols_centres
-from gnsim.neural.dataset import Dataset, split_test, split_validation
+from gnsim.neural.dataset import Dataset, split_test, split_validation, training_rows
+from gnsim.neural.examples import BUILT_IN
 from gnsim.neural.faults import (
     check_fault_rate,
     fault_regularizer,
@@ -28,6 +29,7 @@ from gnsim.neural.training import (
 )
 
 __all__ = [
+    "BUILT_IN",
     "INITIAL_MU",
     "LAMBDAS",
     "LEARNING_RATE",
@@ -62,4 +64,5 @@ __all__ = [
     "sampled_faulty_error",
     "split_test",
     "split_validation",
+    "training_rows",
 ]

@@ -59,3 +59,9 @@ def _split(data: Dataset, share: float, rng: np.random.Generator, fewest: int) -
         for part in map(np.sort, np.split(rng.permutation(rows), [round(share * rows)]))
     )
     return kept, held
+
+
+def training_rows(data: Dataset) -> int:
+    """Return how many rows are left to train an MLP on after both splits."""
+    rest = len(data.inputs) - (0 if data.test else round(TEST_SHARE * len(data.inputs)))
+    return rest - round(VALIDATION_SHARE * rest)

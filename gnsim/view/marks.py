@@ -13,7 +13,7 @@ INK = "#253040"
 ACCENT = "#d9480f"
 TOKEN_RADIUS = RADIUS - 2.5
 # Each bears white text with a contrast of 4.5 or more.
-PALETTE = ("#1b6ec2", "#237a36", "#6741d9", "#0b7285", "#a61e4d", "#7a5c00", "#862e9c", "#364fc7")
+PALETTE = ("#1b6ec2", "#7a5c00", "#237a36", "#a61e4d", "#0b7285", "#6741d9", "#862e9c", "#5c4033")
 
 _LARGEST_FONT, _SMALLEST_FONT = 13.0, 7.5
 _ORNAMENTS = re.compile(r"[\d′″‴'_ ₀-₉]+$")

@@ -73,7 +73,7 @@ class Picture:
     def _canvas(self, background: str) -> Any:
         graph = graphviz.Digraph(
             "net",
-            graph_attr={"layout": "nop2", "pad": "0", "bgcolor": background, "tooltip": _plain(self.net.name)},
+            graph_attr={"layout": "nop2", "pad": "0", "outputorder": "nodesfirst", "bgcolor": background, "tooltip": _plain(self.net.name)},
             node_attr={"fontname": FONT, "fontcolor": INK, "color": INK, "fixedsize": "true", "label": ""},
             edge_attr={"color": INK, "penwidth": "1.2", "arrowsize": "0.8"},
         )
@@ -107,8 +107,9 @@ class Picture:
         for index, z in enumerate(dict.fromkeys(move.transition for move in moves)):
             self._bar(graph, f"fired{index}", z, ACCENT)
         arcs = (arc for move in moves for arc in (layout.inputs[move.source], layout.outputs[move.target]))
+        graph.node("pen", pos="0,0", shape="point", width="0", style="invis")  # made last, so its arcs are on top
         for arc in dict.fromkeys(arcs):
-            self._arc(graph, "corner", "far_corner", arc, color=ACCENT, penwidth="2.4")
+            self._arc(graph, "pen", "pen", arc, nudge=2, color=ACCENT, penwidth="2.4")
         reached = {move.target for move in moves} | {token.place for token in record.entered}
         for index, (place, tokens) in enumerate(record.marking.items()):
             if not tokens:
@@ -168,12 +169,12 @@ class Picture:
     def _node(self, graph: Any, node: str, at: Point, width: float, height: float, **more: str) -> None:
         graph.node(node, pos=self._at(at), width=f"{width / 72:.4f}", height=f"{height / 72:.4f}", id=node, **more)
 
-    def _arc(self, graph: Any, tail: str, head: str, corners: Sequence[Point], **more: str) -> None:
+    def _arc(self, graph: Any, tail: str, head: str, corners: Sequence[Point], nudge: float = 0, **more: str) -> None:
         # Every arc ends pointing right. Repeating each corner turns Graphviz's spline into straight lines.
         *way, tip = corners
-        points = [self._at(point) for point in (*way, Point(tip.x - _ARROW - 1, tip.y))]
+        points = [self._at(point) for point in (*way, Point(tip.x - _ARROW - 1 - nudge / 2, tip.y))]
         spline = [point for point in points for _ in range(3)][1:-1]
-        graph.edge(tail, head, pos=f"e,{self._at(Point(tip.x - 0.5, tip.y))} {' '.join(spline)}", **more)
+        graph.edge(tail, head, pos=f"e,{self._at(Point(tip.x - 0.5 + nudge, tip.y))} {' '.join(spline)}", **more)
 
     def _at(self, point: Point) -> str:
         return f"{point.x + self._indent:.1f},{self.height - point.y:.1f}"

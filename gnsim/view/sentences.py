@@ -1,6 +1,6 @@
 """Step records in words. Every view takes its sentences from here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from gnsim.engine import LiveToken, StepRecord
@@ -20,6 +20,10 @@ def _few(words: list[str]) -> str:
     if len(words) > _MOST_NAMES:
         words = [*words[: _MOST_NAMES - 1], f"{len(words) - _MOST_NAMES + 1} more"]
     return listed(words)
+
+
+def _counted(texts: Iterable[str]) -> list[str]:
+    return [text if count == 1 else f"{text} (×{count})" for text, count in Counter(texts).items()]
 
 
 def _journeys(record: StepRecord) -> Iterator[list[Move]]:
@@ -59,12 +63,13 @@ def caption(record: StepRecord) -> str:
         if len(moves) > 1:
             action = f"splits from {pretty(first.source)} to {onward}"
         else:
-            action = f"{pretty(first.source)} → {onward}" if onward else f"loops in {pretty(first.source)}"
+            action = f"from {pretty(first.source)} to {onward}" if onward else f"loops in {pretty(first.source)}"
         clauses.append(f"{pretty(first.transition)}: {_name(first.token)} {action}")
     clauses += [f"merge in {pretty(merge.place)}" for merge in record.merges]
     for tokens, verb in ((record.left, "leave"), (record.entered, "enter")):
         if tokens:
             clauses.append(f"{_few([_name(token) for token in tokens])} {verb}{'s' * (len(tokens) == 1)}")
+    clauses = _counted(clauses)
     time = "" if record.time == record.step else f", time {record.time}"
     return f"Step {record.step}{time}   {';  '.join(clauses) or 'nothing moves'}"
 
@@ -81,7 +86,7 @@ def changed_values(record: StepRecord) -> list[str]:
 
 def sentences(record: StepRecord) -> list[str]:
     """Return a plain sentence for each thing that happened, using the model's own descriptions."""
-    told = list(_sentences(record))
+    told = _counted(_sentences(record))
     if len(told) > MOST_SENTENCES:
         told[MOST_SENTENCES:] = [f"And {len(told) - MOST_SENTENCES:,} more."]
     return told or ["Nothing moves."]

@@ -1,0 +1,116 @@
+"""Finding a model: among those bundled, in a Python file, or in another tool's file."""
+
+import importlib
+import linecache
+import os
+import pkgutil
+import sys
+import tokenize
+import types
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gnsim.engine.faults import explain
+from gnsim.errors import DataError, GNError, did_you_mean
+from gnsim.files import PathLike
+from gnsim.net import Net
+from gnsim.parameters import Parameter, checked, parameters_of
+
+ModelLike = PathLike | Net | Callable[..., Net]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A way to make a net from parameters."""
+
+    name: str
+    function: Callable[..., Net]
+    file: tuple[Path, str] | None = None  # the path and text of a user's own file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker runs the file again, so nothing in it need be picklable, nor the file be on its machine.
+        return (_from_source, self.file) if self.file else (Model, (self.name, self.function))
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """Its parameters, by name."""
+        return parameters_of(self.function)
+
+    def build(self, /, **given: Any) -> Net:
+        """Return the net for these parameters, which may be given as text."""
+        try:
+            net = self.function(**checked(self.function, given))
+        except Exception as error:
+            if isinstance(error, GNError) and not self.file:
+                raise
+            raise GNError(f"Building {self.name}: {explain(error)}") from error
+        if not isinstance(net, Net):
+            raise GNError(f"build() of {self.name} must return a Net, but returned {net!r}. Is a return missing?")
+        return net
+
+
+def bundled_models() -> list[str]:
+    """Return the names of the models that come with gnsim."""
+    return sorted(module.name for module in pkgutil.iter_modules(importlib.import_module("gnsim.models").__path__))
+
+
+def load(model: ModelLike, /, **parameters: Any) -> Net:
+    """Return the net of a bundled model's name, a Python file, or an XGN or OnlineGN file.
+
+    A Python file is run, and must define `net`, or `build(...)`, which gets the `parameters`.
+    """
+    return find_model(model).build(**parameters)
+
+
+def find_model(model: ModelLike) -> Model:
+    """Return the model that a name, a path, a net or a `build` function stands for."""
+    if isinstance(model, Net):
+        return Model(model.name, lambda: model)
+    if callable(model):
+        return Model(getattr(model, "__name__", "the model"), model)
+    if model in bundled_models():
+        return Model(str(model), importlib.import_module(f"gnsim.models.{model}").build)
+    path = Path(model)
+    if not os.path.isfile(path):  # noqa: PTH113 (pathlib's raises on a name that is too long)
+        known = [*bundled_models(), *(str(sibling) for sibling in Path().glob("*.py"))]
+        hint = did_you_mean(model, known) or " `gnsim models` lists the bundled ones."
+        raise DataError(f"There is no bundled model and no file named {str(model)!r}.{hint}")
+    if path.suffix.lower() == ".py":
+        try:
+            with tokenize.open(path) as file:
+                source = file.read()
+        except (OSError, SyntaxError, UnicodeError) as error:
+            raise DataError(f"Cannot read {path}: {error}. A model must be a readable UTF-8 file.") from error
+        return _from_source(path.resolve(), source)
+
+    from gnsim import formats
+
+    if path.suffix.lower() not in formats.SUFFIXES:
+        raise DataError(f"{path} is not a model: its name must end in .py, {', '.join(sorted(formats.SUFFIXES))}.")
+    return find_model(formats.read(path).net)
+
+
+def _from_source(path: Path, source: str) -> Model:
+    module = types.ModuleType(f"gnsim_model_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses and pickle look their classes up there
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the modules beside it
+    linecache.cache[str(path)] = (len(source), None, source.splitlines(keepends=True), str(path))
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except SyntaxError as error:
+        place = f"{error.filename}, line {error.lineno}"
+        raise GNError(f"{place}: {error.msg}\n    {(error.text or '').strip()}") from error
+    except Exception as error:
+        raise GNError(f"Loading {path.name}: {explain(error)}") from error
+    build, net = vars(module).get("build"), vars(module).get("net")
+    if callable(build):
+        return Model(path.name, build, (path, source))
+    if isinstance(net, Net):
+        return Model(path.name, lambda: net, (path, source))
+    others = [name for name, value in vars(module).items() if isinstance(value, Net)]
+    hint = f" Rename {others[0]} to net." if others else ""
+    raise GNError(f"{path.name} must define net = Net(…), or a function build(…) that returns one.{hint}")

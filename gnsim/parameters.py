@@ -1,0 +1,99 @@
+"""A model's parameters: the typed keyword arguments of its `build`."""
+
+import functools
+import inspect
+import json
+import re
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, ParamSpec
+
+from gnsim.errors import DataError, did_you_mean
+from gnsim.net import Net
+
+Arguments = ParamSpec("Arguments")
+REQUIRED = inspect.Parameter.empty
+
+
+class Parameter(NamedTuple):
+    """One parameter. Its description is the line "name: …" of the docstring."""
+
+    name: str
+    annotation: Any
+    default: Any
+    description: str
+
+
+def model(build: Callable[Arguments, Net]) -> Callable[Arguments, Net]:
+    """Decorate a `build` function, so that calls from Python are checked as `--set` is.
+
+    Each argument is converted to its annotated type, which may carry pydantic constraints. A `DataError` names
+    every argument that does not fit.
+    """
+
+    @functools.wraps(build)
+    def checked_build(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Net:
+        given = dict(zip(inspect.signature(build).parameters, args, strict=False), **kwargs)
+        return build(**checked(build, given))  # type: ignore[arg-type, call-arg]
+
+    return checked_build
+
+
+def parameters_of(build: Callable[..., Any]) -> dict[str, Parameter]:
+    """Return the function's named parameters. One with no annotation has the type of its default."""
+    descriptions = dict(re.findall(r"^(\w+): (.+(?:\n {4}.+)*)", inspect.getdoc(build) or "", re.MULTILINE))
+    parameters = {}
+    for name, p in inspect.signature(build, eval_str=True).parameters.items():
+        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
+            by_default = {bool: bool, int: int | float, float: float, str: str}.get(type(p.default), Any)
+            annotation = by_default if p.annotation is p.empty else p.annotation
+            parameters[name] = Parameter(name, annotation, p.default, " ".join(descriptions.get(name, "").split()))
+    return parameters
+
+
+def checked(build: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments in the types that `build` asks for. Text is read as such a value where need be."""
+    parameters = parameters_of(build)
+    arguments, mistakes = {}, []
+    for name, value in given.items():
+        if name not in parameters:
+            hint = did_you_mean(name, parameters) or f" It has: {', '.join(parameters) or 'none'}."
+            mistakes.append(f"The model has no parameter {name!r}.{hint}")
+            continue
+        try:
+            arguments[name] = _converted(value, parameters[name].annotation)
+        except ValueError as error:
+            mistakes.append(f"The parameter {name} cannot be {value!r}: {error}.")
+    mistakes += [
+        f"The parameter {name} has no default, so it must be set."
+        for name, parameter in parameters.items()
+        if parameter.default is REQUIRED and name not in given
+    ]
+    if mistakes:
+        raise DataError("\n".join(mistakes))
+    return arguments
+
+
+def _converted(value: Any, annotation: Any) -> Any:
+    import pydantic
+
+    readings = [value]
+    if isinstance(value, str):
+        try:
+            parsed = None if value == "None" else json.loads(value)
+        except (ValueError, RecursionError):
+            readings.append(value.split(","))
+        else:
+            untyped = annotation is Any
+            readings = [parsed] if untyped else [value, parsed, [value]]
+    # Wrapped in a list, since pydantic takes no configuration for a class that has its own.
+    config = pydantic.ConfigDict(arbitrary_types_allowed=True)
+    adapter: Any = pydantic.TypeAdapter(typing.cast(Any, list)[annotation], config=config)
+    problems = []
+    for reading in readings:
+        try:
+            return adapter.validate_python([reading])[0]
+        except pydantic.ValidationError as error:
+            problems.append(error.errors()[0]["msg"].replace("Input should", "it should"))
+    comma = isinstance(value, str) and re.fullmatch(r"-?\d+,\d+", value)
+    raise ValueError(problems[0] + (". Write decimals with a point" if comma else ""))

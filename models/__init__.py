@@ -1,0 +1,1 @@
+"""Example nets. Each module has a `build` function with typed parameters, and uses only public names."""

@@ -1,0 +1,81 @@
+"""A net made from parameters, whose predicates look at other places: the Towers of Hanoi with k hands.
+
+The structure is that of Dimitriev, Atanassov and Angelova (2025, Software 4(4):23). L(a,i) is ring i on rod a,
+and M(a,b,j) is hand j on its way from rod a to rod b. A move takes two steps: lift, then put down.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from gnsim import Net, Place, State, Token, Transition, W, model
+
+RODS = (1, 2, 3)
+
+
+def optimal_moves(discs: int, origin: int = 1, goal: int = 3) -> Iterator[tuple[int, int]]:
+    """Yield the (from, to) of the classic solution."""
+    if discs:
+        spare = 6 - origin - goal
+        yield from optimal_moves(discs - 1, origin, spare)
+        yield origin, goal
+        yield from optimal_moves(discs - 1, spare, goal)
+
+
+@model
+def build(rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, Field(ge=1, le=20)] = 2) -> Net:
+    """The Towers of Hanoi with several hands: a net made from parameters.
+
+    rings: how many rings; ring 1 is the smallest
+    hands: how many rings can be carried at once
+    """
+    # Where the hands head in each step: the move's goal, then the next move's origin.
+    stops = [rod for move in optimal_moves(-(-rings // hands)) for rod in move][1:] + [3]
+    lifting = W("it is a step for lifting", lambda _, state: state.time % 2 == 0)
+    is_hand = W("it is a hand", lambda token: "hand" in token)
+    heading = {
+        rod: W(f"the hands head for rod {rod}", lambda _, state, rod=rod: rod in stops[state.time : state.time + 1])
+        for rod in RODS
+    }
+
+    def on_top(rod: int, ring: int) -> W:
+        def none_above(_: object, state: State) -> bool:
+            return not any(state[f"L({rod},{smaller})"] for smaller in range(ring - hands, 0, -hands))
+
+        return W("no smaller ring of its hand is on the rod", none_above)
+
+    def transition(rod: int) -> Transition:
+        matrix: dict[str, dict[str, W]] = {}
+        for hand in range(1, hands + 1):
+            for origin in RODS:
+                matrix[f"M({origin},{rod},{hand})"] = {f"M({rod},{to},{hand})": is_hand & heading[to] for to in RODS}
+        for ring in range(1, rings + 1):
+            hand, others = (ring - 1) % hands + 1, [other for other in RODS if other != rod]
+            lifts = {f"M({rod},{to},{hand})": lifting & heading[to] & on_top(rod, ring) for to in others}
+            matrix[f"L({rod},{ring})"] = lifts
+            is_ring = W(f"it is ring {ring}", lambda token, ring=ring: token.get("ring") == ring)
+            for origin in others:
+                matrix[f"M({origin},{rod},{hand})"][f"L({rod},{ring})"] = is_ring
+        return Transition(f"Z{rod}", matrix, tokens_per_step=None, description=f"Rod {rod}")
+
+    ring_numbers, hand_numbers = range(1, rings + 1), range(1, hands + 1)
+    return Net(
+        "hanoi",
+        description=f"{hands} hand(s) carry {rings} ring(s) from rod 1 to rod 3.",
+        transitions=[transition(rod) for rod in RODS],
+        places=[
+            *(Place(f"L({a},{i})", capacity=1, description=f"ring {i} on rod {a}") for a in RODS for i in ring_numbers),
+            *(
+                Place(f"M({a},{b},{j})", capacity=2, description=f"hand {j}, from rod {a} to rod {b}")
+                for a in RODS
+                for b in RODS
+                for j in hand_numbers
+            ),
+        ],
+        tokens=[
+            *(Token(f"r{i}", f"L(1,{i})", {"ring": i}, description=f"ring {i}") for i in ring_numbers),
+            *(Token(f"h{j}", f"M(1,1,{j})", {"hand": j}, description=f"hand {j}") for j in hand_numbers),
+        ],
+        duration=len(stops),  # the predicates read the clock, so the net would never be known to rest
+    )
