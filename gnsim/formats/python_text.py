@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 WIDTH = 100
 _INDENT = "    "
+_DEEPEST_INDENT = 24  # deeper data stays on one line, or the file would be mostly spaces
 
 
 class Brackets:
@@ -39,7 +40,8 @@ def lines(code: Code, indent: str = "", comma: str = "") -> list[str]:
     """Lay the code out."""
     if isinstance(code, Remark):
         return [indent + code]
-    if isinstance(code, str) or not code.items or len(indent) + code.width + len(comma) <= WIDTH:
+    room = math.inf if len(indent) >= _DEEPEST_INDENT else WIDTH - len(indent) - len(comma)
+    if isinstance(code, str) or not code.items or code.width <= room:
         return [f"{indent}{code}{comma}"]
     inner = (line for item in code.items for line in lines(item, indent + _INDENT, ","))
     return [indent + code.opening, *inner, f"{indent}{code.closing}{comma}"]

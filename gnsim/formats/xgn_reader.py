@@ -42,7 +42,6 @@ _SCHEMA = {
     }.items()
 }
 _IGNORED = {"xmlns", "positionX", "positionY", "sizeX", "sizeY", "<arc>", "<visual-parameters>"}
-_CONSTANTS = {"true": True, "false": False}
 
 
 def read_xgn(data: bytes, default_name: str) -> Imported:
@@ -59,6 +58,10 @@ def read_xgn(data: bytes, default_name: str) -> Imported:
         if other is not gn:
             draft.dropped.add("left out. Only the root net is read.", "net", other.attributes.get("name", ""))
     return _Reader(gn, draft).read(default_name)
+
+
+def _constant(name: Reference) -> bool | None:
+    return {"true": True, "false": False}.get(name.text.lower())
 
 
 def _both(one: Cell, other: Cell) -> Cell:
@@ -193,7 +196,8 @@ class _Reader:
         return name
 
     def _predicate(self, name: Reference, transition: str) -> Cell:
-        return _CONSTANTS[name.text] if name.text in _CONSTANTS else self.draft.predicate(name, transition)
+        constant = _constant(name)
+        return self.draft.predicate(name, transition) if constant is None else constant
 
     def _cells(
         self, transition: Element, name: str, inputs: dict[str, str], outputs: dict[str, str]
@@ -222,7 +226,7 @@ class _Reader:
                 element, lambda id: self._among(Reference(id, given.where), inputs, "input")
             )
             return condition, True
-        if given.text not in _CONSTANTS:
+        if _constant(given) is None:
             self.remark(
                 "the type names no place, so it is asked as a predicate in each cell.", "transition", name
             )
@@ -307,8 +311,8 @@ class _Reader:
             return {"when": COIN}
         if mode == "conditional":
             when = generator.reference("predicate", "true")
-            if when.text in _CONSTANTS:
-                return {} if _CONSTANTS[when.text] else {"limit": 0}
+            if (constant := _constant(when)) is not None:
+                return {} if constant else {"limit": 0}
             return {"when": self.draft.function(when, GENERATOR, name)}
         period = generator.integer("period", 1, least=1)
         first, every = _first_multiple(period, self.start, self.step, earliest), math.lcm(period, self.step)
@@ -322,6 +326,14 @@ class _Reader:
 
     def _compare_choices(self, z: Transition, places: dict[str, Place], crowded: bool) -> None:
         """Say where GN IDE's simulator departs from algorithm A in a way that can change this net's runs."""
+        for name in z.outputs:
+            if places[name].capacity is not None and not places[name].leave and name not in z.predicates.rows:
+                self.remark(
+                    "the priorities of transitions decide whether room is used in the step that frees it. "
+                    "In GN IDE's own simulator, those of their inputs do.",
+                    "place",
+                    name,
+                )
         for cells in z.predicates.rows.values():
             arcs = [(name, cell) for name, cell in zip(z.outputs, cells, strict=True) if cell is not False]
             if any(places[one].priority < places[other].priority for (one, _), (other, _) in pairwise(arcs)):

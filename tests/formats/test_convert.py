@@ -32,6 +32,14 @@ def test_the_source_stands_beside_its_predicate_and_none_is_lost(xgn, tmp_path, 
     assert text.index("net = ") < text.index(note) < text.index(helper)
 
 
+def test_deep_data_does_not_swell_the_python(onlinegn, load, tmp_path):
+    value = [1] * 1000
+    for _ in range(44):
+        value = [value]
+    load(onlinegn(tokens=[{"host": "a", "initialChars": {"v": value}}]))
+    assert (tmp_path / "model.py").stat().st_size < 5000
+
+
 def test_an_existing_output_is_kept_unless_asked(xgn, tmp_path):
     output = tmp_path / "model.py"
     output.write_text("mine")

@@ -3,6 +3,10 @@ import pytest
 from gnsim import And, DataError, Or, RunError, Simulation
 from gnsim.formats import read
 
+FROM_C_TO_A = (
+    '<transition id="Z2"><inputs><input ref="c"/></inputs><outputs><output ref="a"/></outputs></transition>'
+)
+
 
 def cell(source, target, predicate="true"):
     return f'<predicate input="{source}" output="{target}">{predicate}</predicate>'
@@ -124,6 +128,7 @@ def test_a_predicate_is_described_only_and_can_be_answered(xgn, simulate, pieces
         ({"c": 'name="out"', "d": 'name="out"'}, "'out (2)': renamed"),
         ({"default": "true", "d": 'priority="1"'}, "tried by priority"),
         ({"cells": cell("a", "c", "w"), "tokens": tokens(0, 0)}, "asks only the first"),
+        ({"c": 'capacity="1"', "transitions": FROM_C_TO_A}, "'c': the priorities of transitions decide"),
         ({"gn": 'timeStep="2"', "tokens": tokens(3)}, "never enters"),
     ],
 )
@@ -131,6 +136,11 @@ def test_what_is_not_carried_over_is_listed(xgn, load, pieces, said):
     path = xgn(**pieces)
     load(path)
     assert said in " ".join(read(path).dropped)
+
+
+def test_true_and_false_may_have_capitals(xgn):
+    (z,) = read(xgn(cells=cell("a", "c", "True") + cell("a", "d", "FALSE"))).net.transitions
+    assert z.predicates.rows["a"] == (True, False)
 
 
 def test_the_last_predicate_of_a_cell_counts(xgn):
