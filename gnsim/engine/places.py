@@ -3,7 +3,7 @@
 import heapq
 from bisect import insort
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from sortedcontainers import SortedKeyList
 
 from gnsim.engine.clock import NEVER
-from gnsim.engine.faults import as_changes, as_time, fault
+from gnsim.engine.faults import as_time, fault
 from gnsim.engine.state import State, bind
-from gnsim.engine.tokens import LiveToken, Origin, only
+from gnsim.engine.tokens import LiveToken, Origin
 from gnsim.net import Place, Transition
 from gnsim.net.parts import Split
 
@@ -26,6 +26,9 @@ ARC_USED_UP = "arc used up"
 
 Move = tuple[LiveToken, "Arc", LiveToken]  # the token as it was, its way, and the token that it becomes
 Closed = dict["Arc", str]  # the columns that are not open, each with its reason
+# A token that stayed or met a closed column: its place, the closed columns, and the columns whose predicates
+# held though it stayed. Every other predicate that was asked and made no move was false.
+Note = tuple[LiveToken, "LivePlace", Closed, Sequence["Arc"]]
 
 _turn = attrgetter("_turn")
 _SHORT_QUEUE = 64  # up to here, inserting into the middle of a deque is the cheapest way
@@ -83,10 +86,10 @@ class LivePlace:
     __slots__ = (
         *("spec", "name", "on_loop", "on_arrival", "merge", "delay", "join", "room", "bounded", "plain"),
         *("queue", "delayed", "transition", "gate", "arcs", "split", "allowance", "takes_first", "limited"),
-        *("merges", "rank", "wakes", "_ranked", "_turns", "_delays", "_state"),
+        *("capacity", "can_close", "feeds_full_join", "merges", "left", "rank", "wakes", "_ranked", "_in_order", "_turns", "_delays", "_state"),
     )  # fmt: skip
 
-    def __init__(self, spec: Place, state: State, delays: Delays, priorities_differ: bool) -> None:
+    def __init__(self, spec: Place, state: State, delays: Delays, in_order: list["LivePlace"], priorities_differ: bool) -> None:
         self.spec = spec
         self.name = spec.name
         self.on_loop = spec.on_loop and bind(spec.on_loop, state)
@@ -99,7 +102,8 @@ class LivePlace:
         self.bounded = spec.capacity is not None and (
             spec.merge_by is not None or not spec.merge or not spec.capacity
         )
-        self.room = spec.capacity or 0  # if bounded: what is free after the moves chosen so far
+        self.capacity = spec.capacity or 0  # if bounded
+        self.room = self.capacity  # what is free after the moves chosen so far
         self._ranked = priorities_differ or spec.delay is not None or spec.merge_by is not None
         self.plain = not self._ranked  # tokens simply queue at the end
 
@@ -107,8 +111,10 @@ class LivePlace:
             deque() if spec.merge_by is None else _sorted_queue(())
         )  # ready, in order
         self.delayed: dict[LiveToken, None] = {}
+        self.left = 0  # how many tokens have left the net from here
         self._turns = count()
         self._delays = delays
+        self._in_order = in_order  # the step's sorted list of awake places, emptied when it is out of date
         self._state = state
 
         # Its row. `wiring` fills these in if it is an input.
@@ -118,9 +124,11 @@ class LivePlace:
         self.split: Split = None
         self.allowance = 1  # tokens_per_step; negative for no limit
         self.takes_first = False  # no column need be asked after one has been chosen
-        self.limited = False  # a capacity bears on the row
+        self.can_close = False  # a capacity can close one of the columns
+        self.feeds_full_join = False  # a column is a join with a capacity
+        self.limited = False  # its moves count against some capacity
         self.rank = -1  # its position in the order in which inputs are tried
-        self.wakes: set[int] = set()  # the set that holds its rank while it has ready tokens
+        self.wakes: set[LivePlace] | None = None  # the set that holds it while it has ready tokens
 
     def __len__(self) -> int:
         return len(self.queue) + len(self.delayed)
@@ -144,16 +152,6 @@ class LivePlace:
         # It is ready in the step that ends `delay` after it came.
         token._ready = first_step + self._state._clock.steps_in(delay) - 1
 
-    def receive(self, token: LiveToken) -> None:
-        """Apply token_name, on_arrival and keep to a token that has come from another place."""
-        spec = self.spec
-        if spec.token_name is not None:
-            token._identity = token._identity._replace(name=spec.token_name)
-        if self.on_arrival is not None:
-            token._chars = token._chars | as_changes(self.on_arrival(token))
-        if spec.keep is not None:
-            token._chars = only(token._chars, spec.keep)
-
     def add(self, token: LiveToken) -> None:
         """Put a token behind the others of its priority. The clock must already show the next step."""
         if self._ranked:
@@ -175,7 +173,9 @@ class LivePlace:
             insort(queue, token, key=_turn)
         else:
             self.queue = _sorted_queue([*queue, token])
-        self.wakes.add(self.rank)
+        if self.wakes is not None and len(queue) == 1:
+            self.wakes.add(self)
+            self._in_order.clear()
 
     def remove(self, tokens: Iterable[LiveToken]) -> None:
         """Take out tokens from anywhere in the place, looking no further than the last of them."""
@@ -200,29 +200,34 @@ class LivePlace:
                 passed.append(token)
         if passed:
             queue.extendleft(reversed(passed))
-        if not queue:
-            self.wakes.discard(self.rank)
+        if not queue and self.wakes is not None:
+            self.wakes.discard(self)
+            self._in_order.clear()
 
-    def closed_columns(self, token: LiveToken) -> Closed:
-        """Return the columns of this row that cannot take the token now."""
-        closed = {}
+    def clear(self) -> None:
+        """Take out all tokens of a leave=True place."""
+        if self.join:
+            self.remove(list(self.queue))
+        self.queue.clear()
+
+    def open_columns(self, token: LiveToken) -> tuple[Sequence["Arc"], Closed]:
+        """Return the columns whose predicates are to be asked, and those that cannot take the token now."""
+        columns, closed = [], {}
         for arc in self.arcs:
             target = arc.target
             if arc.capacity is not None and arc.used >= arc.capacity:
                 closed[arc] = ARC_USED_UP
-            elif arc.needs_room and (
-                target.room <= 0 if target.join is None else not target.join.has_room(token)
-            ):
+            elif arc.needs_room and (target.room <= 0 if target.join is None else not target.join.has_room(token)):
                 closed[arc] = PLACE_FULL
-        return closed
+            else:
+                columns.append(arc)
+        return self.arcs if self.split is True else columns, closed
 
     def blocks_all(self, closed: Closed) -> bool:
-        """Whether columns that are closed to one token stop every token behind it too."""
-        # A full join is still open to a token whose partner is there.
-        to_all = [arc for arc in closed if arc.target.join is None or closed[arc] is ARC_USED_UP]
-        return len(to_all) == len(self.arcs) or (
-            self.split is True and any(arc.test is None for arc in to_all)
-        )
+        """Whether the columns that are closed to one token stop every token behind it too."""
+        if self.feeds_full_join:  # which is still open to a token whose partner is there
+            closed = {arc: why for arc, why in closed.items() if arc.target.join is None or why is ARC_USED_UP}
+        return len(closed) == len(self.arcs) or (self.split is True and any(arc.test is None for arc in closed))
 
     def book(self, token: LiveToken, arcs: Iterable["Arc"]) -> None:
         """Count the token's moves against the capacities."""
@@ -237,14 +242,14 @@ class LivePlace:
         if self.bounded and not stays:
             if self.join:
                 self.join.book_departure(token)
-            elif self.spec.capacity:
+            elif self.capacity:
                 self.room += 1
 
 
 class Arc:
     """A cell of a matrix that is not False."""
 
-    __slots__ = ("capacity", "loops", "needs_room", "origin", "receives", "source", "target", "test", "used")
+    __slots__ = (*("source", "target", "test", "capacity", "used", "loops", "needs_room", "origin"), *("token_name", "on_arrival", "keep"))
 
     def __init__(
         self,
@@ -261,6 +266,7 @@ class Arc:
         self.loops = source is target
         self.needs_room = target.bounded and not self.loops
         self.origin = Origin(target.name, frozenset([source.name]), not self.loops)
-        spec = target.spec
-        acts = spec.on_arrival is not None or spec.token_name is not None or spec.keep is not None
-        self.receives = acts and not self.loops  # the target does something to a token that comes this way
+        # What the target does to a token that comes this way.
+        self.token_name = None if self.loops else target.spec.token_name
+        self.on_arrival = None if self.loops else target.on_arrival
+        self.keep = None if self.loops else target.spec.keep

@@ -1,16 +1,13 @@
 """Telling from a step that changed nothing how long nothing will change: for some steps, or for ever."""
 
-import random
 from collections import Counter
 from itertools import pairwise
-from typing import Any
-
-import numpy as np
 
 from gnsim.engine.activation import Gate
 from gnsim.engine.admission import Entrance
 from gnsim.engine.clock import NEVER
-from gnsim.engine.places import Delays, LivePlace, Move
+from gnsim.engine.draws import Draws
+from gnsim.engine.places import Delays, LivePlace, Move, Note
 from gnsim.engine.tokens import LiveToken, Remembering
 from gnsim.net.values import same
 
@@ -34,9 +31,9 @@ def is_idle_loop(move: Move, whence: bool = True) -> bool:
 class Calm:
     """Watches each unbroken series of quiet steps: those in which tokens only wait or loop unchanged."""
 
-    def __init__(self, delays: Delays, entrance: Entrance) -> None:
+    def __init__(self, delays: Delays, entrance: Entrance, draws: Draws) -> None:
         self._delays, self._entrance = delays, entrance
-        self._draws = _global_generators()
+        self._draws = draws
         self.doubted = -1  # the last step that would have shown rest, but for a draw that may have been older
         self._continues = (-1, 0)  # the step and next id with which the series goes on
         self._since = 0
@@ -44,9 +41,13 @@ class Calm:
         self._tried: set[Gate] = set()
 
     def lasts_until(
-        self, now: int, moves: list[Move], gates: dict[Gate, str], seeks_rest: bool
+        self, now: int, moves: list[Move], notes: list[Note], gates: dict[Gate, str], seeks_rest: bool
     ) -> int | None:
         """Return the first step that may differ from the quiet step `now`; None, if `seeks_rest`, for rest."""
+        if not (moves or notes or gates) and (ripens := self._delays.next_step()) < NEVER:
+            return min(ripens, self._entrance.next_step())  # all tokens are asleep: the usual case, in short
+        if moves and not seeks_rest and moves[0][1].target.delay is not None:
+            return now + 1
         if not all(map(is_idle_loop, moves)) or any(map(_loop_has_effect, moves)):
             return now + 1
         next_id = self._entrance.next_id
@@ -73,11 +74,12 @@ class Calm:
             until = min(
                 self._delays.next_step(), self._entrance.next_step(), *(_next_event(g, now) for g in gates)
             )
-        if not rests and until - now < _WORTH_SKIPPING:
+        asked = moves or any(map(_asked_a_predicate, notes)) or (rests and self._entrance.calendar)
+        if asked and not rests and until - now < _WORTH_SKIPPING:
             until = now + 1
-        elif (draws := _global_generators()) != self._draws:
+        elif asked and self._draws.happened():
             # Someone drew since the last look. Only a further step can tell whether it was this one.
-            self._draws, self._continues = draws, (-1, 0)
+            self._continues = (-1, 0)
             self.doubted = now if rests and not rotating else -1
             return now + 1
         elif rests:
@@ -92,10 +94,9 @@ class Calm:
         self._tried.clear()
 
 
-def _global_generators() -> tuple[Any, ...]:
-    """Return the states of the generators from which functions can draw without touching `state`."""
-    parts = np.random.get_state(legacy=False)["state"].values()
-    return random.getstate(), [part.tobytes() if isinstance(part, np.ndarray) else part for part in parts]
+def _asked_a_predicate(note: Note) -> bool:
+    _, place, closed, _ = note
+    return any(arc.test and (arc not in closed or place.split is True) for arc in place.arcs)
 
 
 def _loop_has_effect(move: Move) -> bool:

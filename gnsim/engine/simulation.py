@@ -1,11 +1,12 @@
 """A run of a net."""
 
+import gc
 import signal
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -185,7 +186,7 @@ class Simulation(Displayed):
                 freeze()
                 return frozen[0]()
 
-            outcome = Outcome(self._reason or "steps", self.state._steps, self.time, dict(engine.left), find)
+            outcome = Outcome(self._reason or "steps", self.state._steps, self.time, {place.name: place.left for place in engine.exits if place.left}, find)
             self._outcome, self._freeze_outcome = weakref.ref(outcome), freeze
         return outcome
 
@@ -196,7 +197,7 @@ class Simulation(Displayed):
         self._engine.stop = stop
         observe = self._notify if self._watchers else self._recording and self._recording._traces.append
         try:
-            with self._whole_steps():
+            with self._whole_steps(), _rare_collections() if self._records_all else nullcontext():
                 return self._engine.advance(until, seeks_rest, observe)
         except KeyboardInterrupt:
             self._reason = "interrupted"
@@ -251,6 +252,17 @@ class Simulation(Displayed):
             if self._recording is not None:
                 self._recording._drop_last()
             self._engine.last = self._engine.before_doubt
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Records are never garbage, yet searching them for it would take longer than the run itself."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], 1_000_000), *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _require_count(name: str, value: Any) -> int:

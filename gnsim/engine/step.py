@@ -7,27 +7,25 @@ This is one loop, not a call for each phase, because a call costs about as much 
 nets need is in other modules, behind a flag that is set before the run.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 
 from gnsim.engine.activation import Gate, Gates
 from gnsim.engine.admission import Entrance
 from gnsim.engine.clock import Clock
+from gnsim.engine.draws import Draws
 from gnsim.engine.faults import as_bool, as_changes, called, explain, fault
 from gnsim.engine.merging import Union, unite
-from gnsim.engine.places import Arc, Closed, Delays, LivePlace, Move
+from gnsim.engine.places import Arc, Closed, Delays, LivePlace, Move, Note
 from gnsim.engine.rest import Calm
 from gnsim.engine.state import State
-from gnsim.engine.tokens import LiveToken, new_token
+from gnsim.engine.tokens import LiveToken, new_token, only
 from gnsim.engine.wiring import Ask, wire
 from gnsim.errors import RunError
 from gnsim.net import Net
 from gnsim.net.functions import Function
+from gnsim.net.values import ATOMS
 
-# A token that stayed or met a closed column: its place, the closed columns, and the columns whose predicates
-# held though it stayed. Every other predicate that was asked and made no move was false.
-Note = tuple[LiveToken, LivePlace, Closed, Sequence[Arc]]
 # What a step leaves behind; `records` gives it names. Steps `began` to `ended` are one step, or idle repeats.
 Trace = tuple[
     int,  # began
@@ -35,12 +33,14 @@ Trace = tuple[
     dict[Gate, str],
     Sequence[LiveToken],  # left the net
     list[Move],
-    list[Note],
+    Sequence[Note],
     Sequence[Union],
     list[Move],  # the moves that landed, after merging
     Sequence[tuple[LiveToken, bool]],  # newcomers, and whether each got in
 ]
 
+_rank = attrgetter("rank")
+_SHORT_RUN = 1_000  # so few steps cost nothing to make, and then even a function with a memory is asked in each
 _NONE_CLOSED: Closed = {}
 _NO_GATES: dict[Gate, str] = {}
 
@@ -51,21 +51,22 @@ class Engine:
     def __init__(self, net: Net, seed: int, ask: Ask | None) -> None:
         self.state = State(Clock(net.start, net.time_step), seed)
         self.delays = Delays()
-        self.places = wire(net, self.state, self.delays, ask)
-        self.awake: set[int] = set()  # the ranks of the inputs that have a ready token
-        self.leaving: set[int] = set()  # and of the leave=True places that have any
+        self.in_order: list[LivePlace] = []  # `awake` by rank; whatever changes the one empties the other
+        self.places = wire(net, self.state, self.delays, self.in_order, ask)
+        self.awake: set[LivePlace] = set()  # the inputs that have a ready token
+        self.leaving: set[LivePlace] = set()  # and the leave=True places that have any
         for place in self.places:
             if place.transition is not None or place.spec.leave:
                 place.wakes = self.leaving if place.spec.leave else self.awake
+        self.exits = [place for place in self.places if place.spec.leave]
         self.gates = Gates() if any(place.gate for place in self.places) else None
         self.entrance = Entrance(net, self.state._places, self.state)
-        self.calm = Calm(self.delays, self.entrance)
-        self.left: Counter[str] = Counter()
+        self.calm = Calm(self.delays, self.entrance, Draws(net))
         self.stop = 0  # `advance` makes no step from this one on; Ctrl-C lowers it
         self._uses = (
             any(place.on_loop for place in self.places),
             any(place.merges for place in self.places),
-            any(arc.receives for place in self.places for arc in place.arcs),
+            any(place.on_arrival or place.spec.token_name or place.spec.keep is not None for place in self.places),
             any(place.delay is not None for place in self.places),
         )
         newcomers: list[tuple[LiveToken, bool]] = []
@@ -74,97 +75,91 @@ class Engine:
         self.at_rest = self.last  # the step that showed the net to be at rest, which is not counted
         self.before_doubt = self.last  # the step before `calm.doubted`
 
-    def advance(
-        self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None
-    ) -> str:
+    def advance(self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None) -> str:
         """Make steps up to `self.stop`. Return "until", "rest" or, on getting there, "steps"."""
-        state, places, awake, leaving, entrance = (
-            self.state,
-            self.places,
-            self.awake,
-            self.leaving,
-            self.entrance,
-        )
-        ripening, gates = self.delays.due, self.gates
+        state, entrance, gates, ripening = self.state, self.entrance, self.gates, self.delays.due
+        awake, in_order, leaving = self.awake, self.in_order, self.leaving
         uses_on_loop, uses_merging, uses_on_arrival, uses_delay = self._uses
         statuses = _NO_GATES
         unions: Sequence[Union] = ()
-        may_skip = True
+        from_within: list[LiveToken] = []  # tokens that move from behind the head of their queue
         now = state._steps
+        may_skip = long_run = self.stop - now > _SHORT_RUN
         while now < self.stop:
             state._volatile = False
             if until is not None:
                 if self.holds(until):
                     return "until"
-                may_skip, state._volatile = not state._volatile, False
+                may_skip, state._volatile = long_run and not state._volatile, False
+            began = now
             moves: list[Move] = []
             notes: list[Note] = []
-            next_id = entrance.next_id
             try:
                 # 1. Activate.
                 if leaving:
-                    for rank in leaving:
-                        places[rank].room = places[rank].spec.capacity or 0
-                if now in ripening:
+                    for place in leaving:
+                        place.room = place.capacity
+                if ripening and now in ripening:
                     for token, place in ripening.pop(now).items():
                         del place.delayed[token]
                         place.make_ready(token)
-                ranks = sorted(awake)
-                if gates:
-                    statuses = gates.activate(now, [places[rank] for rank in ranks])
-                    ranks = [
-                        rank for rank in ranks if not (gate := places[rank].gate) or gate.closes is not None
-                    ]
+                if awake and not in_order:
+                    in_order += awake
+                    if len(in_order) > 1:
+                        in_order.sort(key=_rank)
+                inputs = in_order
+                if gates is not None:
+                    statuses = gates.activate(now, inputs)
+                    inputs = [place for place in inputs if not place.gate or place.gate.closes is not None]
 
                 # 2. Choose.
-                for rank in ranks:
-                    place = places[rank]
+                for place in inputs:
                     allowance = place.allowance
                     for token in place.queue:
-                        columns: Sequence[Arc] = place.arcs
-                        closed = place.closed_columns(token) if place.limited else _NONE_CLOSED
-                        if closed and place.split is not True:
-                            columns = [arc for arc in columns if arc not in closed]
-                        chosen: tuple[Arc, ...] = ()
+                        if place.can_close:
+                            columns, closed = place.open_columns(token)
+                        else:
+                            columns, closed = place.arcs, _NONE_CLOSED
+                        way = None
+                        further: tuple[Arc, ...] = ()
                         for arc in columns:
-                            if arc.test is not None:
+                            test = arc.test
+                            if test is not None:
                                 try:
-                                    holds = arc.test(token)
+                                    holds = test(token)
                                     if holds is not True and (holds is False or not as_bool(holds)):
                                         continue
                                 except Exception as error:
                                     raise fault(now, _cell(arc), error, token) from error
-                            chosen += (arc,)
+                            if way is not None:
+                                further += (arc,)
+                                continue
+                            way = arc
                             if place.takes_first:
                                 break
-                        if not chosen or (closed and not closed.keys().isdisjoint(chosen)):
-                            notes.append((token, place, closed, chosen))
-                            if (closed or not place.arcs) and place.blocks_all(closed):
+                        if way is None or (closed and not closed.keys().isdisjoint((way, *further))):
+                            notes.append((token, place, closed, (way, *further) if way else ()))
+                            if (closed or not columns) and place.blocks_all(closed):
                                 break
                             continue
                         if place.limited:
-                            place.book(token, chosen)
+                            place.book(token, (way, *further))
                             if closed:
                                 notes.append((token, place, closed, ()))
-                        if len(chosen) == 1:
-                            (arc,) = chosen
-                            part = LiveToken()
-                            part._identity, part._origin, part._chars = (
-                                token._identity,
-                                arc.origin,
-                                token._chars,
-                            )
-                            moves.append((token, arc, part))
+                        if further:
+                            moves += self._split(token, place, (way, *further))
                         else:
-                            moves += self._split(token, place, chosen)
-                        allowance -= 1
-                        if not allowance:
+                            part = LiveToken()
+                            part._identity, part._origin, part._chars = token._identity, way.origin, token._chars
+                            moves.append((token, way, part))
+                        if allowance == 1:
                             break
+                        allowance -= 1
 
                 # 3. Arrive.
                 if uses_on_loop:
                     for _, arc, part in moves:
-                        if arc.loops and arc.target.on_loop:
+                        if arc.loops and arc.target.on_loop is not None:
                             try:
                                 part._chars = part._chars | as_changes(arc.target.on_loop(part))
                             except Exception as error:
@@ -174,45 +169,81 @@ class Engine:
                     landings, unions = unite(moves, now)
                 if uses_on_arrival:
                     for _, arc, part in landings:
-                        if arc.receives:
+                        if arc.token_name is not None:
+                            part._identity = part._identity._replace(name=arc.token_name)
+                        on_arrival = arc.on_arrival
+                        if on_arrival is not None:
                             try:
-                                arc.target.receive(part)
+                                changes = on_arrival(part)
+                                if type(changes) is not dict:
+                                    changes = as_changes(changes)
+                                for name in changes:  # plain numbers and text need no freezing
+                                    if type(changes[name]) not in ATOMS:
+                                        changes = as_changes(changes)
+                                        break
+                                part._chars = part._chars | changes
                             except Exception as error:
                                 raise fault(now, f"on_arrival of place {part.place}", error, part) from error
+                        if arc.keep is not None:
+                            part._chars = only(part._chars, arc.keep)
                 if uses_delay:
                     for _, arc, part in landings:
                         if arc.target.delay is not None:
                             arc.target.set_delay(part, now + 1)
 
                 # A step that changes nothing shows the net to be at rest, or how many steps would repeat it.
-                began = now
-                if (not moves or moves[0][1].loops) and not (state._volatile or leaving or unions):
-                    resumes = self.calm.lasts_until(now, moves, statuses, seeks_rest)
+                if (
+                    (not moves or moves[0][1].loops)
+                    and not (state._volatile or leaving or unions)
+                    and (seeks_rest or (may_skip and entrance.due != now + 1))
+                ):
+                    resumes = self.calm.lasts_until(now, moves, notes, statuses, seeks_rest)
                     if resumes is None:
                         self.at_rest = (now, now + 1, statuses, (), moves, notes, (), moves, ())
-                        self._abandon(next_id)
+                        self._abandon(moves)
                         return "rest"
                     self.before_doubt = self.last
                     if may_skip:
                         now = max(now, min(resumes, self.stop) - 1)
             except BaseException:
-                self._abandon(next_id)
+                self._abandon(moves)
                 raise
 
-            # 4. Commit.
+            # 4. Commit. Tokens come before they go, so a place that is never empty stays awake untouched.
             state._steps = now = now + 1
             left = self._leave() if leaving else ()
-            self._depart(moves, unions)
             for _, arc, part in landings:
-                arc.target.add(part)
+                place = arc.target
+                if place.plain:
+                    if not place.queue and place.wakes is not None:
+                        place.wakes.add(place)
+                        in_order.clear()
+                    place.queue.append(part)
+                else:
+                    place.add(part)
+            previous = None
+            for token, arc, _ in moves:
+                if token is not previous:  # the parts of a split follow each other
+                    place, previous = arc.source, token
+                    queue = place.queue
+                    if queue[0] is token and place.join is None:
+                        queue.popleft()
+                        if not queue:
+                            awake.remove(place)
+                            in_order.clear()
+                    else:
+                        from_within.append(token)
+            if from_within or unions:
+                _take_out([*from_within, *(token for union in unions for token in union.stayed)], state._places)
+                from_within.clear()
 
             # 5. Admit.
-            newcomers: list[tuple[LiveToken, bool]] = []
+            newcomers: Sequence[tuple[LiveToken, bool]] = ()
             try:
                 if now >= entrance.due:
-                    entrance.admit(now, newcomers)
+                    entrance.admit(now, newcomers := [])
             finally:
-                self.last = (began, now, statuses, left, moves, notes, unions, landings, newcomers)
+                self.last = (began, now, statuses, left, moves, notes or (), unions, landings, newcomers)
                 if observe is not None:
                     observe(self.last)
         return "steps"
@@ -239,31 +270,30 @@ class Engine:
 
     def _leave(self) -> list[LiveToken]:
         left: list[LiveToken] = []
-        for rank in sorted(self.leaving):
-            place = self.places[rank]
-            self.left[place.name] += len(place.queue)
+        for place in sorted(self.leaving, key=_rank) if len(self.leaving) > 1 else self.leaving:
+            place.left += len(place.queue)
             left += place.queue
-            place.remove(list(place.queue))
+            place.clear()
+        self.leaving.clear()
         return left
 
-    def _depart(self, moves: list[Move], unions: Sequence[Union]) -> None:
-        gone: dict[LivePlace, dict[LiveToken, Any]] = {}
-        for token, arc, _ in moves:
-            gone.setdefault(arc.source, {})[token] = None
-        for stayed, moved, _ in unions:
-            gone.setdefault(moved[0][1].target, {}).update(dict.fromkeys(stayed))
-        for place, tokens in gone.items():
-            place.remove(tokens)
-
-    def _abandon(self, next_id: int) -> None:
+    def _abandon(self, moves: list[Move]) -> None:
         """Take back the little that phases 1 to 3 change: ids, activations and the count of free room."""
-        self.entrance.next_id = next_id
+        self.entrance.next_id -= sum(part.id != token.id for token, _, part in moves)
         self.state._abandoned += 1
         if self.gates:
             self.gates.restore(self.state._steps)
         for place in self.places:
             if place.bounded:
-                place.room = (place.spec.capacity or 0) - len(place)
+                place.room = place.capacity - len(place)
+
+
+def _take_out(tokens: list[LiveToken], places: Mapping[str, LivePlace]) -> None:
+    by_place: dict[str, list[LiveToken]] = {}
+    for token in tokens:
+        by_place.setdefault(token.place, []).append(token)
+    for name, leavers in by_place.items():
+        places[name].remove(leavers)
 
 
 def _cell(arc: Arc) -> str:

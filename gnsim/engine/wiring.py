@@ -17,10 +17,10 @@ Test = Callable[[LiveToken], Any]
 Ask = Callable[[W, LiveToken], bool]
 
 
-def wire(net: Net, state: State, delays: Delays, ask: Ask | None) -> list[LivePlace]:
+def wire(net: Net, state: State, delays: Delays, in_order: list[LivePlace], ask: Ask | None) -> list[LivePlace]:
     """Return the net's places by rank: first the inputs, in the order in which a step tries them."""
     priorities_differ = len({token.priority for token in net.tokens}) > 1
-    places = {spec.name: LivePlace(spec, state, delays, priorities_differ) for spec in net.places}
+    places = {spec.name: LivePlace(spec, state, delays, in_order, priorities_differ) for spec in net.places}
     state._places = places
     for place in places.values():
         if place.spec.merge_by is not None:
@@ -68,7 +68,9 @@ def _wire_row(
     place.split = z.split
     place.allowance = z.tokens_per_step or -1
     place.takes_first = z.split is False or len(row) == 1
-    place.limited = place.bounded or any(arc.capacity is not None or arc.needs_room for arc in place.arcs)
+    place.can_close = any(arc.capacity is not None or arc.needs_room for arc in place.arcs)
+    place.feeds_full_join = any(arc.needs_room and arc.target.join for arc in place.arcs)
+    place.limited = place.bounded or place.can_close
 
 
 def _tests(cells: list[Any], state: State, ask: Ask | None) -> list[Test | None]:

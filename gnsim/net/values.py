@@ -130,7 +130,7 @@ def freeze(chars: Mapping[str, Any]) -> dict[str, Any]:
     """Return the characteristics in the form in which tokens store them."""
     stored = dict(chars)
     for name, value in stored.items():
-        if type(value) in ATOMS:
+        if type(value) in ATOMS or type(value) is Sealed:
             continue
         try:
             value = _frozen(value)
