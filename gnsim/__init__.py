@@ -1,8 +1,58 @@
 """Define, run, draw and teach generalized nets."""
 
+from gnsim.analysis.checks import check
+from gnsim.analysis.events import events, save_table
+from gnsim.analysis.flow import Finding
+from gnsim.analysis.statistics import Statistics
+from gnsim.analysis.sweeps import Sweep, sweep
 from gnsim.engine import LiveToken, Outcome, Recording, Simulation, State, StepRecord
 from gnsim.errors import DataError, DefinitionError, GNError, RunError
-from gnsim.net import And, Chart, IndexMatrix, Net, Or, Place, Plot, Series, Source, Token, Transition, W
-from gnsim.view.drawing import draw, write_frames, to_graphviz
-from gnsim.parameters import model
 from gnsim.loading import load
+from gnsim.net import And, Chart, IndexMatrix, Net, Or, Place, Plot, Series, Source, Token, Transition, W
+from gnsim.parameters import model
+from gnsim.view.drawing import draw, to_graphviz, write_frames
+from gnsim.view.player import Player, play
+from gnsim.view.plots import plot, write_plots
+from gnsim.view.stepper import step_through
+
+__all__ = [
+    "And",
+    "Chart",
+    "DataError",
+    "DefinitionError",
+    "Finding",
+    "GNError",
+    "IndexMatrix",
+    "LiveToken",
+    "Net",
+    "Or",
+    "Outcome",
+    "Place",
+    "Player",
+    "Plot",
+    "Recording",
+    "RunError",
+    "Series",
+    "Simulation",
+    "Source",
+    "State",
+    "Statistics",
+    "StepRecord",
+    "Sweep",
+    "Token",
+    "Transition",
+    "W",
+    "check",
+    "draw",
+    "events",
+    "load",
+    "model",
+    "play",
+    "plot",
+    "save_table",
+    "step_through",
+    "sweep",
+    "to_graphviz",
+    "write_frames",
+    "write_plots",
+]

@@ -7,6 +7,7 @@ import pkgutil
 import sys
 import tokenize
 import types
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ class Model:
     name: str
     function: Callable[..., Net]
     file: tuple[Path, str] | None = None  # the path and text of a user's own file
+    notes: tuple[str, ...] = ()  # what another tool's file could not carry over
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker runs the file again, so nothing in it need be picklable, nor the file be on its machine.
@@ -47,21 +49,29 @@ class Model:
                 raise
             raise GNError(f"Building {self.name}: {explain(error)}") from error
         if not isinstance(net, Net):
-            raise GNError(f"build() of {self.name} must return a Net, but returned {net!r}. Is a return missing?")
+            raise GNError(
+                f"build() of {self.name} must return a Net, but returned {net!r}. Is a return missing?"
+            )
         return net
 
 
 def bundled_models() -> list[str]:
     """Return the names of the models that come with gnsim."""
-    return sorted(module.name for module in pkgutil.iter_modules(importlib.import_module("gnsim.models").__path__))
+    return sorted(
+        module.name for module in pkgutil.iter_modules(importlib.import_module("gnsim.models").__path__)
+    )
 
 
 def load(model: ModelLike, /, **parameters: Any) -> Net:
     """Return the net of a bundled model's name, a Python file, or an XGN or OnlineGN file.
 
-    A Python file is run, and must define `net`, or `build(...)`, which gets the `parameters`.
+    A Python file is run, and must define `net`, or `build(...)`, which gets the `parameters`. What
+    another tool's file cannot carry over is told in warnings.
     """
-    return find_model(model).build(**parameters)
+    found = find_model(model)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=2)
+    return found.build(**parameters)
 
 
 def find_model(model: ModelLike) -> Model:
@@ -88,8 +98,16 @@ def find_model(model: ModelLike) -> Model:
     from gnsim import formats
 
     if path.suffix.lower() not in formats.SUFFIXES:
-        raise DataError(f"{path} is not a model: its name must end in .py, {', '.join(sorted(formats.SUFFIXES))}.")
-    return find_model(formats.read(path).net)
+        raise DataError(
+            f"{path} is not a model: its name must end in .py, {', '.join(sorted(formats.SUFFIXES))}."
+        )
+    imported = formats.read(path)
+    notes = [f"Not carried over: {note}" for note in imported.dropped]
+    if imported.to_port:
+        notes.append(
+            f"{len(imported.to_port)} function(s) of {path.name} are not ported; `gnsim convert` lists them."
+        )
+    return Model(path.name, lambda: imported.net, notes=tuple(notes))
 
 
 def _from_source(path: Path, source: str) -> Model:

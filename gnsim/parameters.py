@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, ParamSpec
 
 from gnsim.errors import DataError, did_you_mean
@@ -47,34 +47,42 @@ def parameters_of(build: Callable[..., Any]) -> dict[str, Parameter]:
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
             by_default = {bool: bool, int: int | float, float: float, str: str}.get(type(p.default), Any)
             annotation = by_default if p.annotation is p.empty else p.annotation
-            parameters[name] = Parameter(name, annotation, p.default, " ".join(descriptions.get(name, "").split()))
+            parameters[name] = Parameter(
+                name, annotation, p.default, " ".join(descriptions.get(name, "").split())
+            )
     return parameters
 
 
-def checked(build: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the arguments in the types that `build` asks for. Text is read as such a value where need be."""
+def checked(
+    build: Callable[..., Any], given: Mapping[str, Any], elsewhere: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return the arguments in the types that `build` asks for. Text is read as such a value where need be.
+
+    The parameters named in `elsewhere` must exist, and count as set.
+    """
     parameters = parameters_of(build)
     arguments, mistakes = {}, []
-    for name, value in given.items():
+    for name in (*given, *elsewhere):
         if name not in parameters:
             hint = did_you_mean(name, parameters) or f" It has: {', '.join(parameters) or 'none'}."
             mistakes.append(f"The model has no parameter {name!r}.{hint}")
-            continue
-        try:
-            arguments[name] = _converted(value, parameters[name].annotation)
-        except ValueError as error:
-            mistakes.append(f"The parameter {name} cannot be {value!r}: {error}.")
+        elif name in given:
+            try:
+                arguments[name] = converted(given[name], parameters[name].annotation)
+            except ValueError as error:
+                mistakes.append(f"The parameter {name} cannot be {given[name]!r}: {error}.")
     mistakes += [
         f"The parameter {name} has no default, so it must be set."
         for name, parameter in parameters.items()
-        if parameter.default is REQUIRED and name not in given
+        if parameter.default is REQUIRED and name not in given and name not in elsewhere
     ]
     if mistakes:
         raise DataError("\n".join(mistakes))
     return arguments
 
 
-def _converted(value: Any, annotation: Any) -> Any:
+def converted(value: Any, annotation: Any) -> Any:
+    """Return the value as one of that type, or raise a ValueError that says what it should be."""
     import pydantic
 
     readings = [value]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sized
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ def subscript(digits: str) -> str:
     return digits.translate(_SUBSCRIPTS)
 
 
+@lru_cache(maxsize=4096)
 def pretty(name: str) -> str:
     """Return the name as papers print it: L12 becomes L₁₂."""
     letter, index = split_index(name)
@@ -65,7 +67,11 @@ def summary(value: Any, length: int = 40) -> str:
 def _collection(value: Any, length: int) -> str:
     if len(value) <= 12 and length > 8:
         if isinstance(value, Mapping):
-            text = "{" + ", ".join(f"{printable(str(k))}: {summary(v, length // 2)}" for k, v in value.items()) + "}"
+            text = (
+                "{"
+                + ", ".join(f"{printable(str(k))}: {summary(v, length // 2)}" for k, v in value.items())
+                + "}"
+            )
         elif isinstance(value, set | frozenset):
             text = "{" + ", ".join(sorted(summary(item, length // 2) for item in value)) + "}"
         else:

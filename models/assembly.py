@@ -32,14 +32,24 @@ def build(orders: PositiveInt = 8, every: PositiveInt = 2, slowest: PositiveInt 
         "assembly",
         description="Each order splits into a frame and wheels. Parts overtake each other, and join by order number.",
         transitions=[
-            Transition("Z1", {"orders": {"welding": True, "spoking": True}}, split=True, description="Share out the work"),
+            Transition(
+                "Z1",
+                {"orders": {"welding": True, "spoking": True}},
+                split=True,
+                description="Share out the work",
+            ),
             Transition(
                 "Z2",
                 {"welding": {"bench": True}, "spoking": {"bench": True}},
                 tokens_per_step=None,
                 description="Bring finished parts to the bench",
             ),
-            Transition("Z3", {"bench": {"shipped": COMPLETE}}, tokens_per_step=None, description="Ship whole bicycles"),
+            Transition(
+                "Z3",
+                {"bench": {"shipped": COMPLETE}},
+                tokens_per_step=None,
+                description="Ship whole bicycles",
+            ),
         ],
         places=[
             workshop("welding", "frame"),
@@ -52,6 +62,9 @@ def build(orders: PositiveInt = 8, every: PositiveInt = 2, slowest: PositiveInt 
             ),
         ],
         tokens=[Source("ω", "orders", new_order, every=every, limit=orders, description="an order")],
-        charts=[Chart("Work in hand", places=["welding", "spoking", "bench"]), Chart("Lead time", ["lead_time"])],
+        charts=[
+            Chart("Work in hand", places=["welding", "spoking", "bench"]),
+            Chart("Lead time", ["lead_time"]),
+        ],
         measures={"lead time": lambda state: sum(t["lead_time"] for t in state["shipped"]) / orders},
     )

@@ -28,7 +28,9 @@ def read_letter(token: LiveToken) -> dict[str, Any]:
 
 
 @model
-def build(word: str = "abbba", table: Table = TABLE, start: str = "1", accepting: Sequence[str] = ("3", "5")) -> Net:
+def build(
+    word: str = "abbba", table: Table = TABLE, start: str = "1", accepting: Sequence[str] = ("3", "5")
+) -> Net:
     """A nondeterministic automaton: tokens that split.
 
     word: the word to read
@@ -57,11 +59,24 @@ def build(word: str = "abbba", table: Table = TABLE, start: str = "1", accepting
             cells[f"f{state}"] = EMPTY
         if cells:
             matrix = dict.fromkeys(inputs, cells)
-            transitions.append(Transition(f"Z{state}", matrix, split=True, tokens_per_step=None, description=f"State {state}"))
+            transitions.append(
+                Transition(
+                    f"Z{state}", matrix, split=True, tokens_per_step=None, description=f"State {state}"
+                )
+            )
     finals = {f"f{state}": {"accept": True} for state in states if state in accepting}
     if not finals:
-        raise DataError(f"No accepting state of {list(accepting)} can be reached from {start!r}. Check the table.")
-    transitions.append(Transition(f"Z{len(states) + 1}" if str(len(states) + 1) not in states else "Z", finals, tokens_per_step=None, description="Accept the word"))
+        raise DataError(
+            f"No accepting state of {list(accepting)} can be reached from {start!r}. Check the table."
+        )
+    transitions.append(
+        Transition(
+            f"Z{len(states) + 1}" if str(len(states) + 1) not in states else "Z",
+            finals,
+            tokens_per_step=None,
+            description="Accept the word",
+        )
+    )
 
     def verdict(state: State) -> list[str]:
         return [f"The word “{word}” is {'accepted' if state['accept'] else 'not accepted'}."]

@@ -39,9 +39,13 @@ def build(
         "bank",
         description="Customers come at random, queue, and are served for a random time.",
         transitions=[
-            Transition("Z1", {"queue": {"counter": True}}, tokens_per_step=None, description="Call the next customer"),
+            Transition(
+                "Z1", {"queue": {"counter": True}}, tokens_per_step=None, description="Call the next customer"
+            ),
             # Z2 goes first, so that a teller who finishes can call the next customer in the same minute.
-            Transition("Z2", {"counter": {"served": True}}, tokens_per_step=None, priority=1, description="Finish"),
+            Transition(
+                "Z2", {"counter": {"served": True}}, tokens_per_step=None, priority=1, description="Finish"
+            ),
         ],
         places=[
             Place("queue", description="the waiting line"),
@@ -54,7 +58,10 @@ def build(
             ),
             Place("served", leave=True, description="on the way out"),
         ],
-        tokens=[customers("p", arrival, 0, "a private customer"), customers("B", business, 1, "a business customer")],
+        tokens=[
+            customers("p", arrival, 0, "a private customer"),
+            customers("B", business, 1, "a business customer"),
+        ],
         duration=minutes,
         charts=[Chart("Customers", places=["queue", "counter"]), Chart("Minutes in the queue", ["waited"])],
     )

@@ -24,7 +24,9 @@ def optimal_moves(discs: int, origin: int = 1, goal: int = 3) -> Iterator[tuple[
 
 
 @model
-def build(rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, Field(ge=1, le=20)] = 2) -> Net:
+def build(
+    rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, Field(ge=1, le=20)] = 2
+) -> Net:
     """The Towers of Hanoi with several hands: a net made from parameters.
 
     rings: how many rings; ring 1 is the smallest
@@ -35,7 +37,10 @@ def build(rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, F
     lifting = W("it is a step for lifting", lambda _, state: state.time % 2 == 0)
     is_hand = W("it is a hand", lambda token: "hand" in token)
     heading = {
-        rod: W(f"the hands head for rod {rod}", lambda _, state, rod=rod: rod in stops[state.time : state.time + 1])
+        rod: W(
+            f"the hands head for rod {rod}",
+            lambda _, state, rod=rod: rod in stops[state.time : state.time + 1],
+        )
         for rod in RODS
     }
 
@@ -49,7 +54,9 @@ def build(rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, F
         matrix: dict[str, dict[str, W]] = {}
         for hand in range(1, hands + 1):
             for origin in RODS:
-                matrix[f"M({origin},{rod},{hand})"] = {f"M({rod},{to},{hand})": is_hand & heading[to] for to in RODS}
+                matrix[f"M({origin},{rod},{hand})"] = {
+                    f"M({rod},{to},{hand})": is_hand & heading[to] for to in RODS
+                }
         for ring in range(1, rings + 1):
             hand, others = (ring - 1) % hands + 1, [other for other in RODS if other != rod]
             lifts = {f"M({rod},{to},{hand})": lifting & heading[to] & on_top(rod, ring) for to in others}
@@ -65,7 +72,11 @@ def build(rings: Annotated[int, Field(ge=1, le=20)] = 3, hands: Annotated[int, F
         description=f"{hands} hand(s) carry {rings} ring(s) from rod 1 to rod 3.",
         transitions=[transition(rod) for rod in RODS],
         places=[
-            *(Place(f"L({a},{i})", capacity=1, description=f"ring {i} on rod {a}") for a in RODS for i in ring_numbers),
+            *(
+                Place(f"L({a},{i})", capacity=1, description=f"ring {i} on rod {a}")
+                for a in RODS
+                for i in ring_numbers
+            ),
             *(
                 Place(f"M({a},{b},{j})", capacity=2, description=f"hand {j}, from rod {a} to rod {b}")
                 for a in RODS

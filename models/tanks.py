@@ -12,7 +12,9 @@ def pour_together(tokens: Sequence[LiveToken]) -> dict[str, int]:
     return {"litres": sum(token["litres"] for token in tokens)}
 
 
-def tank(name: str, inlet: str, outlet: str, batch: int, transition: str) -> tuple[Transition, list[Place], Token]:
+def tank(
+    name: str, inlet: str, outlet: str, batch: int, transition: str
+) -> tuple[Transition, list[Place], Token]:
     """Return the parts of a tank that sends `batch` litres to `outlet` whenever it has them."""
 
     def has_batch(token: LiveToken) -> bool:
@@ -22,12 +24,20 @@ def tank(name: str, inlet: str, outlet: str, batch: int, transition: str) -> tup
         """Take out the batch that is being sent on."""
         return {"litres": token["litres"] - batch} if has_batch(token) else None
 
-    matrix = {inlet: {name: True}, name: {outlet: W(f"it holds {batch} litres or more", has_batch), name: True}}
+    matrix = {
+        inlet: {name: True},
+        name: {outlet: W(f"it holds {batch} litres or more", has_batch), name: True},
+    }
     return (
         Transition(transition, matrix, split=True, description=f"Fill and drain the {name}"),
         [
             Place(name, on_loop=drain, merge=pour_together, description=f"ships {batch} litres at a time"),
-            Place(outlet, on_arrival=lambda _: {"litres": batch}, token_name="β", description=f"batches of {batch} litres"),
+            Place(
+                outlet,
+                on_arrival=lambda _: {"litres": batch},
+                token_name="β",
+                description=f"batches of {batch} litres",
+            ),
         ],
         Token("τ", name, {"litres": 0}, description=f"the contents of the {name}"),
     )
@@ -42,7 +52,9 @@ def build(deliveries: PositiveInt = 20, pumped: PositiveInt = 50, barrel: Positi
     barrel: the litres in a barrel
     """
     transitions, places, contents = zip(
-        tank("buffer", "inlet", "pipe", pumped, "Z1"), tank("store", "pipe", "barrels", barrel, "Z2"), strict=True
+        tank("buffer", "inlet", "pipe", pumped, "Z1"),
+        tank("store", "pipe", "barrels", barrel, "Z2"),
+        strict=True,
     )
     delivery = Source(
         "δ",
@@ -57,6 +69,9 @@ def build(deliveries: PositiveInt = 20, pumped: PositiveInt = 50, barrel: Positi
         transitions=transitions,
         places=[place for pair in places for place in pair],
         tokens=[*contents, delivery],
-        charts=[Chart("Litres in the buffer", ["litres"], at="buffer"), Chart("Litres in the store", ["litres"], at="store")],
+        charts=[
+            Chart("Litres in the buffer", ["litres"], at="buffer"),
+            Chart("Litres in the store", ["litres"], at="store"),
+        ],
         measures={"barrels": lambda state: len(state["barrels"])},
     )

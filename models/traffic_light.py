@@ -6,7 +6,9 @@ from gnsim import Chart, Net, Place, Token, Transition, model
 
 
 @model
-def build(red: PositiveInt = 5, green: PositiveInt = 4, amber: PositiveInt = 2, cycles: PositiveInt = 3) -> Net:
+def build(
+    red: PositiveInt = 5, green: PositiveInt = 4, amber: PositiveInt = 2, cycles: PositiveInt = 3
+) -> Net:
     """A traffic light: a first net, with delays.
 
     red: how long the light is red

@@ -19,7 +19,18 @@ Newcomers = list[tuple[LiveToken, bool]]  # each token, and whether it got in
 class Inflow:
     """A `Source`, or a `Token` as a source of one."""
 
-    __slots__ = ("asked", "declined", "each_step", "every", "first", "origin", "place", "remaining", "spec", "when")
+    __slots__ = (
+        "asked",
+        "declined",
+        "each_step",
+        "every",
+        "first",
+        "origin",
+        "place",
+        "remaining",
+        "spec",
+        "when",
+    )
 
     def __init__(self, spec: Token | Source, net: Net, place: LivePlace, origin: Origin) -> None:
         self.spec, self.place, self.origin = spec, place, origin

@@ -89,7 +89,9 @@ class LivePlace:
         *("capacity", "can_close", "feeds_full_join", "merges", "left", "rank", "wakes", "_ranked", "_in_order", "_turns", "_delays", "_state"),
     )  # fmt: skip
 
-    def __init__(self, spec: Place, state: State, delays: Delays, in_order: list["LivePlace"], priorities_differ: bool) -> None:
+    def __init__(
+        self, spec: Place, state: State, delays: Delays, in_order: list["LivePlace"], priorities_differ: bool
+    ) -> None:
         self.spec = spec
         self.name = spec.name
         self.on_loop = spec.on_loop and bind(spec.on_loop, state)
@@ -217,7 +219,9 @@ class LivePlace:
             target = arc.target
             if arc.capacity is not None and arc.used >= arc.capacity:
                 closed[arc] = ARC_USED_UP
-            elif arc.needs_room and (target.room <= 0 if target.join is None else not target.join.has_room(token)):
+            elif arc.needs_room and (
+                target.room <= 0 if target.join is None else not target.join.has_room(token)
+            ):
                 closed[arc] = PLACE_FULL
             else:
                 columns.append(arc)
@@ -226,8 +230,12 @@ class LivePlace:
     def blocks_all(self, closed: Closed) -> bool:
         """Whether the columns that are closed to one token stop every token behind it too."""
         if self.feeds_full_join:  # which is still open to a token whose partner is there
-            closed = {arc: why for arc, why in closed.items() if arc.target.join is None or why is ARC_USED_UP}
-        return len(closed) == len(self.arcs) or (self.split is True and any(arc.test is None for arc in closed))
+            closed = {
+                arc: why for arc, why in closed.items() if arc.target.join is None or why is ARC_USED_UP
+            }
+        return len(closed) == len(self.arcs) or (
+            self.split is True and any(arc.test is None for arc in closed)
+        )
 
     def book(self, token: LiveToken, arcs: Iterable["Arc"]) -> None:
         """Count the token's moves against the capacities."""
@@ -249,7 +257,10 @@ class LivePlace:
 class Arc:
     """A cell of a matrix that is not False."""
 
-    __slots__ = (*("source", "target", "test", "capacity", "used", "loops", "needs_room", "origin"), *("token_name", "on_arrival", "keep"))
+    __slots__ = (
+        *("source", "target", "test", "capacity", "used", "loops", "needs_room", "origin"),
+        *("token_name", "on_arrival", "keep"),
+    )
 
     def __init__(
         self,

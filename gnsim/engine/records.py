@@ -150,6 +150,11 @@ class StepRecord(Displayed):
             )
         return tuple(moves)
 
+    @property
+    def passages(self) -> list[tuple[str, LiveToken, LiveToken]]:
+        """`moves` in short, for speed: the transition, the token, and the part of it that came out."""
+        return [(_transition(arc.source).name, token, part) for token, arc, part in self._trace[4]]
+
     @cached_property
     def splits(self) -> tuple[Split, ...]:
         """The tokens that went to more than one place."""
@@ -158,7 +163,7 @@ class StepRecord(Displayed):
             parts.setdefault(token, []).append(part)
         return tuple(Split(token, tuple(made)) for token, made in parts.items() if len(made) > 1)
 
-    @cached_property
+    @property
     def merges(self) -> tuple[Merge, ...]:
         """The tokens that united."""
         return tuple(

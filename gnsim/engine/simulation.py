@@ -51,6 +51,7 @@ class Simulation(Displayed):
         self._reason: Reason | None = None
         self._outcome: weakref.ref[Outcome] | None = None
         self._interrupted = False
+        self._untold: Trace | None = None
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.net.name!r} after step {self.steps}>"
@@ -156,14 +157,15 @@ class Simulation(Displayed):
 
         if reason == "rest":
             self._drop_doubted_step(first)
-        elif until is not None and (reason == "until" or self._engine.holds(until)):
+        self._tell_watchers()
+        if reason == "steps" and until is not None and self._engine.holds(until):
             reason = "until"
-        elif unbounded:
+        elif reason == "steps" and unbounded:
             raise RunError(
                 f"The net {self.net.name!r} is not at rest after {MOST_STEPS_WITHOUT_HORIZON:,} steps. Give the "
                 "run a horizon: run(steps=…), run(until=…) or Net(…, duration=…); on the command line, --steps."
             )
-        elif self.state._steps < last:
+        elif reason == "steps" and self.state._steps < last:
             reason = "duration"
         self._reason = reason
         return self.outcome
@@ -186,7 +188,13 @@ class Simulation(Displayed):
                 freeze()
                 return frozen[0]()
 
-            outcome = Outcome(self._reason or "steps", self.state._steps, self.time, {place.name: place.left for place in engine.exits if place.left}, find)
+            outcome = Outcome(
+                self._reason or "steps",
+                self.state._steps,
+                self.time,
+                {place.name: place.left for place in engine.exits if place.left},
+                find,
+            )
             self._outcome, self._freeze_outcome = weakref.ref(outcome), freeze
         return outcome
 
@@ -230,9 +238,17 @@ class Simulation(Displayed):
     def _notify(self, trace: Trace) -> None:
         if self._recording is not None:
             self._recording._traces.append(trace)
-        record = self._record(trace, trace[1])
-        for watcher in self._watchers:
-            watcher(record, trace[1] - trace[0])
+        self._tell_watchers()
+        self._untold = trace
+        if trace[0] != self._engine.calm.doubted:  # that one may yet be uncounted
+            self._tell_watchers()
+
+    def _tell_watchers(self) -> None:
+        trace, self._untold = self._untold, None
+        if trace is not None:
+            record = self._record(trace, trace[1])
+            for watcher in self._watchers:
+                watcher(record, trace[1] - trace[0])
 
     def _record(self, trace: Trace, step: int) -> StepRecord:
         return StepRecord(
@@ -246,7 +262,8 @@ class Simulation(Displayed):
     def _drop_doubted_step(self, first: int) -> None:
         """Uncount the step before the one that showed rest, if it only seemed to draw a random number."""
         state = self.state
-        if self._engine.calm.doubted == state._steps - 1 >= first and not self._watchers:
+        if self._engine.calm.doubted == state._steps - 1 >= first:
+            self._untold = None
             state._steps -= 1
             state._abandoned += 1
             if self._recording is not None:

@@ -40,7 +40,9 @@ Trace = tuple[
 ]
 
 _rank = attrgetter("rank")
-_SHORT_RUN = 1_000  # so few steps cost nothing to make, and then even a function with a memory is asked in each
+_SHORT_RUN = (
+    1_000  # so few steps cost nothing to make, and then even a function with a memory is asked in each
+)
 _NONE_CLOSED: Closed = {}
 _NO_GATES: dict[Gate, str] = {}
 
@@ -66,7 +68,10 @@ class Engine:
         self._uses = (
             any(place.on_loop for place in self.places),
             any(place.merges for place in self.places),
-            any(place.on_arrival or place.spec.token_name or place.spec.keep is not None for place in self.places),
+            any(
+                place.on_arrival or place.spec.token_name or place.spec.keep is not None
+                for place in self.places
+            ),
             any(place.delay is not None for place in self.places),
         )
         newcomers: list[tuple[LiveToken, bool]] = []
@@ -75,7 +80,9 @@ class Engine:
         self.at_rest = self.last  # the step that showed the net to be at rest, which is not counted
         self.before_doubt = self.last  # the step before `calm.doubted`
 
-    def advance(self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None) -> str:
+    def advance(
+        self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None
+    ) -> str:
         """Make steps up to `self.stop`. Return "until", "rest" or, on getting there, "steps"."""
         state, entrance, gates, ripening = self.state, self.entrance, self.gates, self.delays.due
         awake, in_order, leaving = self.awake, self.in_order, self.leaving
@@ -150,7 +157,11 @@ class Engine:
                             moves += self._split(token, place, (way, *further))
                         else:
                             part = LiveToken()
-                            part._identity, part._origin, part._chars = token._identity, way.origin, token._chars
+                            part._identity, part._origin, part._chars = (
+                                token._identity,
+                                way.origin,
+                                token._chars,
+                            )
                             moves.append((token, way, part))
                         if allowance == 1:
                             break
@@ -234,7 +245,9 @@ class Engine:
                     else:
                         from_within.append(token)
             if from_within or unions:
-                _take_out([*from_within, *(token for union in unions for token in union.stayed)], state._places)
+                _take_out(
+                    [*from_within, *(token for union in unions for token in union.stayed)], state._places
+                )
                 from_within.clear()
 
             # 5. Admit.

@@ -17,7 +17,9 @@ Test = Callable[[LiveToken], Any]
 Ask = Callable[[W, LiveToken], bool]
 
 
-def wire(net: Net, state: State, delays: Delays, in_order: list[LivePlace], ask: Ask | None) -> list[LivePlace]:
+def wire(
+    net: Net, state: State, delays: Delays, in_order: list[LivePlace], ask: Ask | None
+) -> list[LivePlace]:
     """Return the net's places by rank: first the inputs, in the order in which a step tries them."""
     priorities_differ = len({token.priority for token in net.tokens}) > 1
     places = {spec.name: LivePlace(spec, state, delays, in_order, priorities_differ) for spec in net.places}

@@ -141,9 +141,7 @@ def _mistakes(net: "Net") -> Iterator[str]:
         for part in getattr(net, field):
             if isinstance(part, kinds):
                 sound[field].append(part)
-                yield from _broken_rules(
-                    part, next((_RULES.get(k, {}) for k in kinds if isinstance(part, k)))
-                )
+                yield from _broken_rules(part, next(_RULES.get(k, {}) for k in kinds if isinstance(part, k)))
             else:
                 wanted = " or ".join(f"{kind.__name__}(…)" for kind in kinds)
                 yield f"{field} holds {part!r}, but may only hold {wanted}."

@@ -1,7 +1,7 @@
 """How a place shows its tokens. The pictures and the player draw the same marks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gnsim.engine import LiveToken
@@ -34,22 +34,27 @@ class Marks:
     def __init__(self, net: Net) -> None:
         names = [token.name for token in net.tokens] + [p.token_name for p in net.places if p.token_name]
         families = dict.fromkeys(map(_family, dict.fromkeys(names)))
+        self._by_name: dict[str, Mark] = {}
         self._colours = {family: PALETTE[index % len(PALETTE)] for index, family in enumerate(families)}
 
     def of_name(self, name: str) -> Mark:
         """Return the mark of one token. A name too long for the disc is abbreviated."""
+        if name not in self._by_name:
+            self._by_name[name] = self._made_for(name)
+        return self._by_name[name]
+
+    def _made_for(self, name: str) -> Mark:
         text = pretty(name)
         ending = _ORNAMENTS.search(text)
         options = (text, text[0] + ending[0].strip("_ ") if ending else text[:2], text[0])
         text = next((option for option in options if _size(option) >= _SMALLEST_FONT), text[0])
         return Mark(text, _size(text), self._colours[_family(name)], False)
 
-    def of_tokens(self, tokens: Sequence[LiveToken]) -> Mark:
+    def of_tokens(self, tokens: Collection[LiveToken]) -> Mark:
         """Return the mark of a place that holds one token or more."""
         if len(tokens) == 1:
-            return self.of_name(tokens[0].name)
-        names = " ".join(pretty(token.name) for token in tokens[:3])
-        if len(tokens) == 2 and _size(names) >= _SMALLEST_FONT:
+            return self.of_name(next(iter(tokens)).name)
+        if len(tokens) == 2 and _size(names := " ".join(pretty(t.name) for t in tokens)) >= _SMALLEST_FONT:
             return Mark(names, _size(names), INK, False)
         count = str(len(tokens)) if len(tokens) < 1000 else f"{len(tokens) // 1000}k"
         return Mark(count, _size(count), INK, True)

@@ -57,7 +57,9 @@ class Picture:
             return self._bare_svg[: self._bare_svg.rindex(b"</svg>")] + _step_layer(svg)
         graph = self.graph(record)
         if format == "png":
-            fitting = min(_LONGEST_SIDE / max(self.width, self.height), (_MOST_PIXELS / self.width / self.height) ** 0.5)
+            fitting = min(
+                _LONGEST_SIDE / max(self.width, self.height), (_MOST_PIXELS / self.width / self.height) ** 0.5
+            )
             graph.attr(dpi=f"{72 * min(scale, fitting):.2f}")
         return str(graph.source).encode() if format == "dot" else _run_graphviz(graph.source, format)
 
@@ -73,7 +75,13 @@ class Picture:
     def _canvas(self, background: str) -> Any:
         graph = graphviz.Digraph(
             "net",
-            graph_attr={"layout": "nop2", "pad": "0", "outputorder": "nodesfirst", "bgcolor": background, "tooltip": _plain(self.net.name)},
+            graph_attr={
+                "layout": "nop2",
+                "pad": "0",
+                "outputorder": "nodesfirst",
+                "bgcolor": background,
+                "tooltip": _plain(self.net.name),
+            },
             node_attr={"fontname": FONT, "fontcolor": INK, "color": INK, "fixedsize": "true", "label": ""},
             edge_attr={"color": INK, "penwidth": "1.2", "arrowsize": "0.8"},
         )
@@ -89,13 +97,26 @@ class Picture:
             tip = _plain(z.description or z.name)
             self._bar(graph, bars[z.name], z.name, INK, tooltip=tip)
             x, top, _ = layout.bars[z.name]
-            self._label(graph, bars[z.name], z.name, Point(x, top - size.TRANSITION_LABEL_RISE), size.TRANSITION_FONT)
+            self._label(
+                graph, bars[z.name], z.name, Point(x, top - size.TRANSITION_LABEL_RISE), size.TRANSITION_FONT
+            )
         for index, place in enumerate(self.net.places):
             node, centre = f"p{index}", layout.places[place.name]
             tip = _plain(place.description or place.name)
             style = {"shape": "circle", "style": "filled", "fillcolor": "white", "penwidth": "1.6"}
-            self._node(graph, node, centre, 2 * size.RADIUS, 2 * size.RADIUS, tooltip=tip, **style, **{"class": "place"})
-            self._label(graph, node, place.name, Point(centre.x, centre.y - size.PLACE_LABEL_RISE), size.PLACE_FONT)
+            self._node(
+                graph,
+                node,
+                centre,
+                2 * size.RADIUS,
+                2 * size.RADIUS,
+                tooltip=tip,
+                **style,
+                **{"class": "place"},
+            )
+            self._label(
+                graph, node, place.name, Point(centre.x, centre.y - size.PLACE_LABEL_RISE), size.PLACE_FONT
+            )
             if producer := self.net.producer(place.name):
                 self._arc(graph, bars[producer.name], node, layout.outputs[place.name], id=f"{node}_from")
             if consumer := self.net.consumer(place.name):
@@ -107,7 +128,9 @@ class Picture:
         for index, z in enumerate(dict.fromkeys(move.transition for move in moves)):
             self._bar(graph, f"fired{index}", z, ACCENT)
         arcs = (arc for move in moves for arc in (layout.inputs[move.source], layout.outputs[move.target]))
-        graph.node("pen", pos="0,0", shape="point", width="0", style="invis")  # made last, so its arcs are on top
+        graph.node(
+            "pen", pos="0,0", shape="point", width="0", style="invis"
+        )  # made last, so its arcs are on top
         for arc in dict.fromkeys(arcs):
             self._arc(graph, "pen", "pen", arc, nudge=2, color=ACCENT, penwidth="2.4")
         reached = {move.target for move in moves} | {token.place for token in record.entered}
@@ -153,7 +176,14 @@ class Picture:
 
     def _bar(self, graph: Any, node: str, z: str, colour: str, **more: str) -> None:
         x, top, bottom = self.layout.bars[z]
-        solid = {"style": "filled", "color": colour, "fillcolor": colour, "penwidth": "0.6", "class": "bar", **more}
+        solid = {
+            "style": "filled",
+            "color": colour,
+            "fillcolor": colour,
+            "penwidth": "0.6",
+            "class": "bar",
+            **more,
+        }
         self._node(graph, node, Point(x, (top + bottom) / 2 - 2), 2.8, bottom - top + 4, shape="box", **solid)
         # Graphviz's triangle fills the lower three quarters of its box.
         height = size.TRIANGLE_HEIGHT * 4 / 3
@@ -164,17 +194,25 @@ class Picture:
         text = size.label(name)
         label = f"<<I>{_markup(text)[1:-1]}</I>>" if split_index(name)[1] else _markup(text)
         style = {"shape": "plaintext", "margin": "0", "fixedsize": "shape", "class": "label"}
-        self._node(graph, f"{node}_name", at, 1, 1, label=label, fontsize=str(font), tooltip=_plain(name), **style)
+        self._node(
+            graph, f"{node}_name", at, 1, 1, label=label, fontsize=str(font), tooltip=_plain(name), **style
+        )
 
     def _node(self, graph: Any, node: str, at: Point, width: float, height: float, **more: str) -> None:
-        graph.node(node, pos=self._at(at), width=f"{width / 72:.4f}", height=f"{height / 72:.4f}", id=node, **more)
+        graph.node(
+            node, pos=self._at(at), width=f"{width / 72:.4f}", height=f"{height / 72:.4f}", id=node, **more
+        )
 
-    def _arc(self, graph: Any, tail: str, head: str, corners: Sequence[Point], nudge: float = 0, **more: str) -> None:
+    def _arc(
+        self, graph: Any, tail: str, head: str, corners: Sequence[Point], nudge: float = 0, **more: str
+    ) -> None:
         # Every arc ends pointing right. Repeating each corner turns Graphviz's spline into straight lines.
         *way, tip = corners
         points = [self._at(point) for point in (*way, Point(tip.x - _ARROW - 1 - nudge / 2, tip.y))]
         spline = [point for point in points for _ in range(3)][1:-1]
-        graph.edge(tail, head, pos=f"e,{self._at(Point(tip.x - 0.5 + nudge, tip.y))} {' '.join(spline)}", **more)
+        graph.edge(
+            tail, head, pos=f"e,{self._at(Point(tip.x - 0.5 + nudge, tip.y))} {' '.join(spline)}", **more
+        )
 
     def _at(self, point: Point) -> str:
         return f"{point.x + self._indent:.1f},{self.height - point.y:.1f}"

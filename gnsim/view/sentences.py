@@ -63,7 +63,9 @@ def caption(record: StepRecord) -> str:
         if len(moves) > 1:
             action = f"splits from {pretty(first.source)} to {onward}"
         else:
-            action = f"from {pretty(first.source)} to {onward}" if onward else f"loops in {pretty(first.source)}"
+            action = (
+                f"from {pretty(first.source)} to {onward}" if onward else f"loops in {pretty(first.source)}"
+            )
         clauses.append(f"{pretty(first.transition)}: {_name(first.token)} {action}")
     clauses += [f"merge in {pretty(merge.place)}" for merge in record.merges]
     for tokens, verb in ((record.left, "leave"), (record.entered, "enter")):
@@ -81,7 +83,9 @@ def changed_values(record: StepRecord) -> list[str]:
         return not isinstance(change.after, float)
 
     computed = _computed(record).items()
-    return [f"{pretty(token.place)}: {_values(sorted(changes, key=numbers_first))}" for token, changes in computed]
+    return [
+        f"{pretty(token.place)}: {_values(sorted(changes, key=numbers_first))}" for token, changes in computed
+    ]
 
 
 def sentences(record: StepRecord) -> list[str]:

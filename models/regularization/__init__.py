@@ -3,10 +3,10 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from gnsim.models.regularization import mlp, paper, rbf, report
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gnsim import Net, Source, State, Token, model, neural
-from gnsim.models.regularization import mlp, paper, rbf, report
 
 Transfer = Literal["tansig", "logsig", "purelin"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -63,7 +63,10 @@ def build(
     beta: dict[str, Any]
     if network == "mlp":
         sizes = len(dataset.input_names), hidden or 20, len(dataset.target_names)
-        beta = {"structure": neural.MLP(*sizes, hidden_transfer, output_transfer), "training_function": training}
+        beta = {
+            "structure": neural.MLP(*sizes, hidden_transfer, output_transfer),
+            "training_function": training,
+        }
         if training == "lm":
             neural.check_levenberg_marquardt(beta["structure"], neural.training_rows(dataset))
         else:
@@ -74,7 +77,11 @@ def build(
         strength, limits, most = rbf.at_lambda(neural.LAMBDAS[0]), {}, len(neural.LAMBDAS)
         max_iterations = 1  # one solution is exact
     delta = {"max_iterations": max_iterations, "goal": goal, "iteration": 0}
-    epsilon = {"corrections": 0, "max_corrections": most if max_corrections is None else max_corrections, "rounds": ()}
+    epsilon = {
+        "corrections": 0,
+        "max_corrections": most if max_corrections is None else max_corrections,
+        "rounds": (),
+    }
 
     backend = mlp if network == "mlp" else rbf
     measures = ["test_mse", "corrections", *(["gamma"] if network == "mlp" else ["lambda", "mpe"])]

@@ -54,11 +54,21 @@ def places_of_z1(backend: ModuleType) -> list[Place]:
         rest, test = neural.split_test(token["data"], state.rng)
         scaling = neural.fit_scaling(rest, shift_targets=backend.SHIFTS_TARGETS)
         scaled = scaling.apply(rest)
-        return {"scaled": scaled, "test": test, "scaling": scaling, "data_round": 1, **backend.split(scaled, state)}
+        return {
+            "scaled": scaled,
+            "test": test,
+            "scaling": scaling,
+            "data_round": 1,
+            **backend.split(scaled, state),
+        }
 
     return [
         Place("L1", description="input and target vectors"),
-        Place("L2", keep=["training", "validation", "scaling", "data_round"], description="data fit for training"),
+        Place(
+            "L2",
+            keep=["training", "validation", "scaling", "data_round"],
+            description="data fit for training",
+        ),
         Place("L3", description="inputs and targets of unequal length"),
         Place("L4", merge=True, on_arrival=prepare, description="the data"),
     ]
@@ -73,7 +83,9 @@ GOAL_REACHED = W("msereg ≤ M_min", lambda token: token["msereg"] <= token["goa
 W10_9, W10_12 = COUNTED & LAST_ITERATION, COUNTED & ~LAST_ITERATION
 W11_9, W11_10 = NEW_ETA & GOAL_REACHED, NEW_ETA & ~GOAL_REACHED
 W12_8 = W("weights and biases are computed", lambda token: token.fresh)
-W13_12 = FRESH & W("the data and γ of this round are there", lambda token: token.get("data_round") == token["round"])
+W13_12 = FRESH & W(
+    "the data and γ of this round are there", lambda token: token.get("data_round") == token["round"]
+)
 
 # The paper prints row L7 all False, and then no training ever starts. Its text unites γ in L13.
 # fmt: off
@@ -127,7 +139,13 @@ def places_of_z2(backend: ModuleType) -> list[Place]:
             keep=["max_iterations", "iteration", "msereg", "mpe"],
             description="number of iterations",
         ),
-        Place("L11", merge=True, token_name="δ″", keep=["goal", "msereg", "mpe"], description="goal of the training"),
+        Place(
+            "L11",
+            merge=True,
+            token_name="δ″",
+            keep=["goal", "msereg", "mpe"],
+            description="goal of the training",
+        ),
         Place(
             "L12",
             merge=True,
@@ -136,7 +154,13 @@ def places_of_z2(backend: ModuleType) -> list[Place]:
             keep=[*needed, "weights", "updates"],
             description="weights and biases",
         ),
-        Place("L13", merge=True, token_name="ζ", keep=[*needed, "data_round"], description="all that training needs"),
+        Place(
+            "L13",
+            merge=True,
+            token_name="ζ",
+            keep=[*needed, "data_round"],
+            description="all that training needs",
+        ),
     ]
 
 
@@ -188,7 +212,10 @@ def places_of_z3(backend: ModuleType) -> list[Place]:
         """Eq. (6): msereg = γ·mse + (1 − γ)·msw."""
         if "L17" not in token.came_from:
             return None
-        return {"msereg": neural.msereg(token["mse"], token["msw"], token["gamma"]), **backend.estimate(token)}
+        return {
+            "msereg": neural.msereg(token["mse"], token["msw"], token["gamma"]),
+            **backend.estimate(token),
+        }
 
     passed_on = ["gamma", "msw", "round", "updates", *backend.FOR_MPE]
     return [
@@ -201,9 +228,30 @@ def places_of_z3(backend: ModuleType) -> list[Place]:
             keep=[*passed_on, "mse", "msereg", "mpe"],
             description="mean square error with regularization",
         ),
-        Place("L16", merge=True, token_name="ζ′₁", on_arrival=compute_msw, keep=passed_on, description="mean square weights"),
-        Place("L17", merge=True, token_name="ζ′₂₁", on_arrival=compute_mse, keep=["mse"], description="mean square error"),
-        Place("L18", merge=True, token_name="ζ′₂", on_arrival=compute_output, keep=["training", "a"], description="output data"),
+        Place(
+            "L16",
+            merge=True,
+            token_name="ζ′₁",
+            on_arrival=compute_msw,
+            keep=passed_on,
+            description="mean square weights",
+        ),
+        Place(
+            "L17",
+            merge=True,
+            token_name="ζ′₂₁",
+            on_arrival=compute_mse,
+            keep=["mse"],
+            description="mean square error",
+        ),
+        Place(
+            "L18",
+            merge=True,
+            token_name="ζ′₂",
+            on_arrival=compute_output,
+            keep=["training", "a"],
+            description="output data",
+        ),
     ]
 
 
@@ -236,9 +284,16 @@ def places_of_z4(backend: ModuleType) -> list[Place]:
         zeta, theta = state["L12"][0], state["L15"][0]
         this = {name: theta[name] for name in ("round", "updates", "gamma", "mse", "msw", "msereg")}
         this |= backend.judge(token, zeta, theta)
-        changes = {"overfit": this["overfit"], "corrections": len(token["rounds"]), "rounds": (*token["rounds"], this)}
+        changes = {
+            "overfit": this["overfit"],
+            "corrections": len(token["rounds"]),
+            "rounds": (*token["rounds"], this),
+        }
         if not this["overfit"] or "best" not in token or this[backend.SCORE] < token["best"][backend.SCORE]:
-            changes["best"] = {**this, "network": neural.Network(zeta["structure"], zeta["weights"], zeta["scaling"])}
+            changes["best"] = {
+                **this,
+                "network": neural.Network(zeta["structure"], zeta["weights"], zeta["scaling"]),
+            }
         return changes
 
     def correct_data(token: LiveToken, state: State) -> Changes:
@@ -254,7 +309,18 @@ def places_of_z4(backend: ModuleType) -> list[Place]:
         best = token["best"]
         return {"test_mse": best["network"].mse(state["L4"][0]["test"]), **best}
 
-    results = ["network", "mse", "msw", "msereg", "gamma", "corrections", "overfit", "test_mse", "round", "rounds"]
+    results = [
+        "network",
+        "mse",
+        "msw",
+        "msereg",
+        "gamma",
+        "corrections",
+        "overfit",
+        "test_mse",
+        "round",
+        "rounds",
+    ]
     return [
         Place("L19", description="K_s and K_max"),
         Place(

@@ -34,7 +34,11 @@ def report(state: State) -> list[Any]:
         for entry in epsilon["rounds"]
     ]
     columns = f"{', '.join(data.input_names)} → {', '.join(data.target_names)}"
-    lines = [f"Data: {data.name}, {len(data.inputs):,} rows, {columns}.", *data.notes, *([rows] if rows else [])]
+    lines = [
+        f"Data: {data.name}, {len(data.inputs):,} rows, {columns}.",
+        *data.notes,
+        *([rows] if rows else []),
+    ]
     if not state["L21"]:
         return [*lines, f"Training is not finished: {status(state)}."]
     result = state["L21"][0]
@@ -66,8 +70,16 @@ def charts(rbf: bool, data: neural.Dataset) -> list[Chart | Plot]:
     errors = Chart("Errors", ["mse", "msw", "mpe" if rbf else "msereg"], log=True)
     fit = Plot("Fit", "L12", _fit, x_label=axes[0], y_label=axes[1])
     if rbf:
-        return [errors, fit, Plot("MPE curve", "L15", _mpe_curve, x_label="λ", y_label="MPE", log_x=True, log=True)]
-    return [errors, fit, Plot("Learning curves", "L15", _learning_curves, x_label="update", y_label="mse", log=True)]
+        return [
+            errors,
+            fit,
+            Plot("MPE curve", "L15", _mpe_curve, x_label="λ", y_label="MPE", log_x=True, log=True),
+        ]
+    return [
+        errors,
+        fit,
+        Plot("Learning curves", "L15", _learning_curves, x_label="update", y_label="mse", log=True),
+    ]
 
 
 def _fit(zetas: Sequence[LiveToken]) -> list[Series]:
@@ -77,7 +89,11 @@ def _fit(zetas: Sequence[LiveToken]) -> list[Series]:
 
     def dots(label: str, data: neural.Dataset) -> tuple[str, neural.Array, neural.Array]:
         rows = slice(None, None, -(-len(data.inputs) // _MOST_DOTS))
-        return label, scaling.inputs.invert(data.inputs[rows]), scaling.targets.invert(data.targets[rows])[:, 0]
+        return (
+            label,
+            scaling.inputs.invert(data.inputs[rows]),
+            scaling.targets.invert(data.targets[rows])[:, 0],
+        )
 
     def predict(zeta: LiveToken, x: neural.Array) -> neural.Array:
         network = neural.Network(zeta["structure"], zeta["weights"], scaling)
@@ -89,7 +105,10 @@ def _fit(zetas: Sequence[LiveToken]) -> list[Series]:
     if len(scaling.input_names) > 1:  # no curve to draw: predictions against the truth, on the hardest rows
         label, x, y = parts[-1]
         diagonal = Series("perfect", [y.min(), y.max()], [y.min(), y.max()])
-        return [diagonal, *(Series(f"{name} ({label})", y, predict(zeta, x), dots=True) for name, zeta in shown)]
+        return [
+            diagonal,
+            *(Series(f"{name} ({label})", y, predict(zeta, x), dots=True) for name, zeta in shown),
+        ]
     every_x = np.concatenate([x for _, x, _ in parts])
     grid = np.linspace(every_x.min(), every_x.max(), 160)
     curves = [Series(name, grid, predict(zeta, grid)) for name, zeta in shown]
@@ -103,7 +122,11 @@ def _computed(thetas: Sequence[LiveToken]) -> list[LiveToken]:
 def _learning_curves(thetas: Sequence[LiveToken]) -> list[Series]:
     rounds = (list(group) for _, group in groupby(_computed(thetas), lambda theta: theta["round"]))
     return [
-        Series(f"round {run[0]['round']}, γ = {run[0]['gamma']:.3g}", [t["updates"] for t in run], [t["mse"] for t in run])
+        Series(
+            f"round {run[0]['round']}, γ = {run[0]['gamma']:.3g}",
+            [t["updates"] for t in run],
+            [t["mse"] for t in run],
+        )
         for run in rounds
     ]
 
@@ -112,5 +135,7 @@ def _mpe_curve(thetas: Sequence[LiveToken]) -> list[Series]:
     curve, walked = thetas[-1]["path"].curve(thetas[-1]["fault_rate"]), _computed(thetas)
     return [
         Series("on the whole grid", curve.lambdas, curve.mpe),
-        Series("visited", [theta["lambda"] for theta in walked], [theta["mpe"] for theta in walked], dots=True),
+        Series(
+            "visited", [theta["lambda"] for theta in walked], [theta["mpe"] for theta in walked], dots=True
+        ),
     ]

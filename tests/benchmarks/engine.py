@@ -35,7 +35,12 @@ def measure(prepare):
 
 def main(arguments):
     titles = list(PROGRAMS)[: 3 if "--lean" in arguments else None]
-    names = [name for name in arguments if name != "--lean"] or [*workloads.RINGS, "queue", "backlog", "delays"]
+    names = [name for name in arguments if name != "--lean"] or [
+        *workloads.RINGS,
+        "queue",
+        "backlog",
+        "delays",
+    ]
     print(f"| Speed relative to lean SimPy | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
     medians = {}
     for name in names:
@@ -51,7 +56,11 @@ def main(arguments):
     for title in titles:
         ratios = (medians[name, "lean SimPy"] / medians[name, title] for name in names)
         print(f"| {title} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |")
-    print("| Lean SimPy's seconds | " + " | ".join(f"{medians[name, 'lean SimPy']:.3f}" for name in names) + " |")
+    print(
+        "| Lean SimPy's seconds | "
+        + " | ".join(f"{medians[name, 'lean SimPy']:.3f}" for name in names)
+        + " |"
+    )
 
 
 if __name__ == "__main__":

@@ -55,7 +55,9 @@ def run_until(env, steps):
 def ring_gnsim(size, tokens, steps, record=False):
     net = gnsim.Net(
         "ring",
-        transitions=[gnsim.Transition(f"Z{i}", {f"L{i}": {f"L{(i + 1) % size}": may_pass}}) for i in range(size)],
+        transitions=[
+            gnsim.Transition(f"Z{i}", {f"L{i}": {f"L{(i + 1) % size}": may_pass}}) for i in range(size)
+        ],
         places=[gnsim.Place(f"L{i}", on_arrival=add_one) for i in range(size)],
         tokens=[gnsim.Token("α", f"L{i}", {"n": 0}) for i in range(0, size, size // tokens)],
     )
@@ -218,7 +220,11 @@ def queue_snakes():
     net = snakes.PetriNet("queue")
     for name, marking in (("queue", []), ("server", []), ("free", [0]), ("served", [])):
         net.add_place(snakes.Place(name, marking))
-    for name, inputs, outputs in (("begin", "queue free", "server"), ("finish", "server", "free served"), ("come", "", "queue")):
+    for name, inputs, outputs in (
+        ("begin", "queue free", "server"),
+        ("finish", "server", "free served"),
+        ("come", "", "queue"),
+    ):
         net.add_transition(snakes.Transition(name))
         for place in inputs.split():
             net.add_input(place, name, snakes.Value(0))

@@ -79,7 +79,10 @@ def candidate_plans(net: Net) -> list[Plan]:
     # Arcs run backward only within a cycle. There the transitions go as written, or as tokens reach them.
     cycles = networkx.condensation(graph)
     members = {node: sorted(cycles.nodes[node]["members"], key=written.__getitem__) for node in cycles}
-    groups = [members[n] for n in networkx.lexicographical_topological_sort(cycles, lambda n: written[members[n][0]])]
+    groups = [
+        members[n]
+        for n in networkx.lexicographical_topological_sort(cycles, lambda n: written[members[n][0]])
+    ]
     as_written = [z for group in groups for z in group]
     as_reached = []
     for group in groups:
@@ -91,9 +94,15 @@ def candidate_plans(net: Net) -> list[Plan]:
     orders = (as_written, as_reached)
     packed = [_packed(order, list(bundles)) for order in orders]
     packed.sort(key=lambda column: sum(abs(column[a] + 1 - column[b]) for a, b in bundles))
-    rows = [{z: index for index, z in enumerate(order)} for order in orders if len(order) <= _ROW_WORTH_TRYING]
-    choices = rows + packed if len(written) <= _FEW_TRANSITIONS and len(groups) < len(written) else packed + rows
-    return [_plan(net, column, bundles) for index, column in enumerate(choices) if column not in choices[:index]]
+    rows = [
+        {z: index for index, z in enumerate(order)} for order in orders if len(order) <= _ROW_WORTH_TRYING
+    ]
+    choices = (
+        rows + packed if len(written) <= _FEW_TRANSITIONS and len(groups) < len(written) else packed + rows
+    )
+    return [
+        _plan(net, column, bundles) for index, column in enumerate(choices) if column not in choices[:index]
+    ]
 
 
 def _packed(order: list[str], arcs: list[tuple[str, str]]) -> dict[str, int]:

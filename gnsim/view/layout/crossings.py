@@ -84,7 +84,9 @@ class _Order:
         present = sum(height[other] < home for other in others)
         gap = rng.choice(gaps) if rng else min(gaps, key=lambda gap: abs(gap - present))
         # An irregular fraction, so that no two items come to share a height.
-        self.move(item, home if gap == present else edges[gap] + (edges[gap + 1] - edges[gap]) * _fraction(item))
+        self.move(
+            item, home if gap == present else edges[gap] + (edges[gap + 1] - edges[gap]) * _fraction(item)
+        )
 
     def settle(self, rng: random.Random | None, allowance: int) -> None:
         """Sift all items until that no longer helps."""
@@ -182,7 +184,11 @@ def _order_ports(plan: Plan) -> None:
                 if far.side != near.side:
                     keys[near][place] = (1, height[far.item], index)
                 else:  # U-turns upward come first and those downward last, each nested
-                    keys[near][place] = (2 * (height[far.item] > height[near.item]), -height[far.item], -index)
+                    keys[near][place] = (
+                        2 * (height[far.item] > height[near.item]),
+                        -height[far.item],
+                        -index,
+                    )
     for block in plan.items:
         if isinstance(block, Block):
             block.inputs = _sorted_ports(block.inputs, keys[End(RIGHT, block)])

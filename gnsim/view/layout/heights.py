@@ -53,7 +53,9 @@ class _Program:
 
         rows = [row for row in range(len(self.gaps)) for _ in range(2)]
         columns = [column for pair in self.gaps for column in pair]
-        matrix = coo_array(([1.0, -1.0] * len(self.gaps), (rows, columns)), shape=(len(self.gaps), len(self.index)))
+        matrix = coo_array(
+            ([1.0, -1.0] * len(self.gaps), (rows, columns)), shape=(len(self.gaps), len(self.index))
+        )
         costs = [self.costs[column] + 1e-4 for column in range(len(self.index))]  # what is free floats up
         result = linprog(costs, A_ub=matrix, b_ub=[-gap for gap in self.gaps.values()], method="highs-ds")
         assert result.x is not None, result.message
@@ -66,7 +68,9 @@ def assign_heights(plan: Plan) -> dict[Level, int]:
     ceiling, floor = ("ceiling", None), ("floor", None)
     program.keep_apart(ceiling, floor, 0)
     program.shrink(ceiling, floor, 1.5)
-    lowest: dict[int, tuple[Level, int]] = {}  # in each column so far, and how far its drawing reaches below it
+    lowest: dict[
+        int, tuple[Level, int]
+    ] = {}  # in each column so far, and how far its drawing reaches below it
     for item in plan.items:
         if isinstance(item, Lane):
             levels: list[Level] = [("lane", place) for place in item.places]
@@ -78,7 +82,9 @@ def assign_heights(plan: Plan) -> dict[Level, int]:
             _add_block(program, item)
             top, bottom = ("top", item), ("bottom", item)
             head, foot = _HEAD if item.transition else _UNDER_ARC, 3 + len(item.loops)
-        for upper, reach in dict.fromkeys(lowest.get(c, (ceiling, 0)) for c in range(item.first, item.last + 1)):
+        for upper, reach in dict.fromkeys(
+            lowest.get(c, (ceiling, 0)) for c in range(item.first, item.last + 1)
+        ):
             program.keep_apart(upper, top, reach + head)
         lowest.update(dict.fromkeys(range(item.first, item.last + 1), (bottom, foot)))
         program.keep_apart(bottom, floor, foot)

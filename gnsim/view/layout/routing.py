@@ -47,7 +47,9 @@ class _Widths:
         self.outputs = round(max(_REACH, outputs + GRID))
         self.loops = round(self.outputs + outputs + GRID)
         nest = GRID * len(block.loops)
-        self.left = round(max(name, _FIRST_LOOP + nest - GRID, self.unfed + unfed if block.unfed else _FIRST_LOOP - GRID))
+        self.left = round(
+            max(name, _FIRST_LOOP + nest - GRID, self.unfed + unfed if block.unfed else _FIRST_LOOP - GRID)
+        )
         self.right = round(max(name, self.loops + nest - GRID))
 
 
@@ -64,7 +66,9 @@ def route(plan: Plan, heights: dict[Level, int]) -> Layout:
     x = 0.0
     for column in range(-1, max(by_column, default=0) + 1):
         bar_x[column] = x + max((width.left for width in by_column[column]), default=0)
-        channel_x[column] = bar_x[column] + max((width.right for width in by_column[column]), default=0) + GRID + 4
+        channel_x[column] = (
+            bar_x[column] + max((width.right for width in by_column[column]), default=0) + GRID + 4
+        )
         x = channel_x[column] + GRID * track_counts[column]
 
     corners: dict[str, list[Point]] = defaultdict(list)
@@ -89,12 +93,20 @@ def route(plan: Plan, heights: dict[Level, int]) -> Layout:
         for depth, place in enumerate(reversed(block.loops)):
             nest, y = GRID * depth, places[place].y
             right, under, left = x + width.loops + nest, bottom + GRID + nest, x - _FIRST_LOOP - nest
-            inputs[place] = [Point(right, y), Point(right, under), Point(left, under), Point(left, y), Point(x, y)]
+            inputs[place] = [
+                Point(right, y),
+                Point(right, under),
+                Point(left, under),
+                Point(left, y),
+                Point(x, y),
+            ]
     for place, arc in inputs.items():
         arc.insert(0, Point(places[place].x + RADIUS, places[place].y))
 
     xs = [point.x for arc in inputs.values() for point in arc]
-    xs += [bar_x[block.first] + reach for block in blocks for reach in (-widths[block].left, widths[block].right)]
+    xs += [
+        bar_x[block.first] + reach for block in blocks for reach in (-widths[block].left, widths[block].right)
+    ]
     ys = [point.y for arc in inputs.values() for point in arc]
     ys += [y for bar in bars.values() for y in (bar.top - TRANSITION_LABEL_RISE - GRID, bar.bottom)]
     ys += [centre.y + reach for centre in places.values() for reach in (-3 * GRID, RADIUS)]
@@ -141,7 +153,9 @@ def _bends(plan: Plan, heights: dict[Level, int]) -> tuple[list[tuple[int, _Bend
             short = bend.end + (GRID if bend.start > bend.end else -GRID) / 2
             third.append(sequels.setdefault(id(bend), _Bend(bend.place, short, bend.end)))
             bend.end = short
-        left, right = (sorted(kind[side], key=lambda b: abs(b.start - b.end)) for side in ("left turn", "right turn"))
+        left, right = (
+            sorted(kind[side], key=lambda b: abs(b.start - b.end)) for side in ("left turn", "right turn")
+        )
         counts[channel] = _assign_tracks([*left, *first, *second, *third, *reversed(right)])
     return [(c, part) for c, bend in bends for part in (bend, sequels.get(id(bend))) if part], counts
 

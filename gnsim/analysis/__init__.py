@@ -1,0 +1,1 @@
+"""Questions about nets and runs: static checks, statistics, tables of events, and sweeps."""

@@ -1,0 +1,153 @@
+"""Mistakes that can be found in a valid net without running it."""
+
+from collections.abc import Iterator
+
+from gnsim.analysis.flow import Finding, Flow
+from gnsim.analysis.traps import traps
+from gnsim.net import Net, Source, Transition, W
+from gnsim.text import listed
+
+
+def check(net: Net) -> list[Finding]:
+    """Return what is wrong or suspect in the net, errors first. A sound net gives an empty list."""
+    flow = Flow(net)
+    findings = [*_unreached(flow), *_idle_functions(net), *_described_only(net)]
+    for z in net.transitions:
+        for place in filter(flow.reached.__contains__, z.inputs):
+            findings += _in_row(flow, z, place)
+    findings += traps(flow)
+    return sorted(findings, key=lambda finding: finding.severity)
+
+
+def _unreached(flow: Flow) -> Iterator[Finding]:
+    net = flow.net
+    if not flow.reached:
+        yield Finding(
+            "warning",
+            f"net {net.name}",
+            "It has no tokens, so nothing will move.",
+            "Add a Token or a Source.",
+        )
+        return
+    for z in net.transitions:
+        if z.name in flow.able:
+            continue
+        if flow.reached.isdisjoint(z.inputs):
+            fix = f"Put a token in {z.inputs[0]}, or lead one there."
+            yield Finding("warning", f"transition {z.name}", "No token can reach any of its inputs.", fix)
+        else:
+            missing = listed([place for place in dict.fromkeys(z.type.places()) if place not in flow.reached])
+            reason = f"Its condition {z.type} can never hold, because no token can reach {missing}."
+            yield Finding(
+                "error", f"transition {z.name}", reason, "Lead a token there, or loosen the condition."
+            )
+    for place in net.places:
+        if place.name not in flow.reached:
+            z = net.producer(place.name)
+            if z is None:
+                fix = "Put a Token or a Source in it."
+            elif z.name in flow.able:
+                fix = f"Open a cell of its column in {z.name}, in a row that tokens reach."
+            else:
+                fix = f"Mend {z.name}, which feeds it."
+            yield Finding("warning", f"place {place.name}", "No token can reach it.", fix)
+    for place in net.places:
+        if place.capacity == 0 and flow.supply[place.name]:
+            reason = "Its capacity is 0, so its tokens can never enter."
+            yield Finding("error", f"place {place.name}", reason, "Raise the capacity; None is no limit.")
+
+
+def _in_row(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
+    cells = {
+        column: cell
+        for column, cell in zip(z.outputs, z.predicates.rows[place], strict=True)
+        if cell is not False
+    }
+    part, row = f"place {place}", flow.graph[place]
+    sure = [column for column, cell in cells.items() if cell is True]
+    if not cells:
+        reason = f"A token can never leave it: its row in {z.name} is all False."
+        yield Finding("error", part, reason, "Set a cell of that row to True or to a W.")
+    elif not row or (z.split is True and any(column not in row for column in sure)):
+        shut = listed([column for column in cells if column not in row])
+        reason = f"A token can never leave it: a capacity of 0 closes its way to {shut}."
+        yield Finding("error", part, reason, "Raise the capacity; None is no limit.")
+    elif z.split is None:
+        yield from _ambiguities(flow, z, place)
+
+    spec = flow.net.place(place)
+    is_fed = len(flow.graph.pred[place]) > 1 or flow.supply[place] > 1
+    if (
+        flow.holds_for_ever(place)
+        and not spec.merges
+        and spec.capacity is None
+        and is_fed
+        and _gets_many(flow, place)
+    ):
+        reason = "Tokens will pile up in it: each loops for ever, and more keep coming."
+        yield Finding(
+            "warning", part, reason, f"Unite them with Place({place!r}, merge=True), or let them leave."
+        )
+
+
+def _gets_many(flow: Flow, place: str) -> bool:
+    feeders = [before for before in flow.graph.pred[place] if before != place and before in flow.reached]
+    sources = any(
+        isinstance(token, Source) and token.place == place and token.limit != 1 for token in flow.net.tokens
+    )
+    return (
+        sources
+        or not flow.crowded.isdisjoint(feeders)
+        or bool(feeders and len(feeders) + flow.supply[place] > 1)
+    )
+
+
+def _ambiguities(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
+    row = {column: arc["predicate"] for column, arc in flow.graph[place].items()}
+    sure = [column for column, cell in row.items() if cell is True]
+    twins = [
+        column for column, cell in row.items() if cell is not True and list(row.values()).count(cell) > 1
+    ]
+    fix = "Say split=True to send it to all, or split=False to take the first."
+    if len(sure) > 1:
+        reason = (
+            f"Row {place} is True for both {sure[0]} and {sure[1]}, so the run stops when a token gets there."
+        )
+        can_close = sum(flow.net.place(column).capacity is None for column in sure) < 2
+        yield Finding("warning" if can_close else "error", f"transition {z.name}", reason, fix)
+    elif twins or (sure and len(row) > 1):
+        other = next(column for column in twins or row if column not in sure)
+        reason = f"Whenever “{row[other].text}” holds, a token in {place} has two ways, and the run stops."
+        yield Finding("warning", f"transition {z.name}", reason, f"{fix} Or write w and ~w.")
+
+
+def _described_only(net: Net) -> Iterator[Finding]:
+    for z in net.transitions:
+        cells: dict[W, str] = {}
+        for row, column, cell in z.arcs():
+            for w in () if cell is True else cell.atoms():
+                if w.function is None:
+                    cells.setdefault(w, f"{row} → {column}")
+        for w, cell_name in cells.items():
+            reason = f"The predicate “{w.text}” of {cell_name} is only described, so a run stops there."
+            yield Finding(
+                "warning", f"transition {z.name}", reason, "Give it a function, or answer it in `gnsim step`."
+            )
+
+
+def _idle_functions(net: Net) -> Iterator[Finding]:
+    for place in net.places:
+        z, part = net.producer(place.name), f"place {place.name}"
+        if z is None and (place.on_arrival or place.merges or place.token_name or place.keep is not None):
+            reason = "Nothing moves into it, and entering the net is not an arrival, so it does nothing to its tokens."
+            yield Finding(
+                "warning", part, reason, "Give the token its characteristics, or use the next place."
+            )
+        loops = (
+            z is not None
+            and z is net.consumer(place.name)
+            and z.predicates[place.name, place.name] is not False
+        )
+        if place.on_loop and not loops:
+            reason = "It has on_loop, but no cell leads from it back to it."
+            yield Finding("warning", part, reason, "Add that cell, or use on_arrival.")

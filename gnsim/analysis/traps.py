@@ -1,0 +1,134 @@
+"""The surprises of the step rule that show in a definition. Each may be meant, so all are warnings."""
+
+import types
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gnsim.analysis.flow import Finding, Flow
+from gnsim.net import And, Condition, Transition, W
+from gnsim.net.functions import arity
+from gnsim.text import listed
+
+
+def traps(flow: Flow) -> Iterator[Finding]:
+    """Yield a warning for each trap that the net seems to fall into."""
+    net = flow.net
+    for z in net.transitions:
+        if z.name in flow.able:
+            yield from _redrawn(flow, z)
+            yield from _exclusion_by_predicate(flow, z)
+            yield from _pairing_by_condition(flow, z)
+        if z.active_for is not None and all(x is None for x in (z.condition, z.capacities, z.next_start)):
+            reason = "Its active_for changes nothing: it is not a service time, and tokens pass at once."
+            yield Finding("warning", f"transition {z.name}", reason, "To hold tokens, give a place a delay.")
+    yield from _slots_freed_late(flow)
+    yield from _starvation(flow)
+
+
+def _words(w: W) -> set[object]:
+    """Return the names and constants in the code of a predicate."""
+    codes = [atom.function.__code__ for atom in w.atoms() if isinstance(atom.function, types.FunctionType)]
+    for code in codes:  # grows by the nested ones
+        codes += (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
+    return {word for code in codes for word in (*code.co_names, *code.co_consts) if isinstance(word, str)}
+
+
+def _redrawn(flow: Flow, z: Transition) -> Iterator[Finding]:
+    for place in filter(flow.reached.__contains__, z.inputs):
+        cells = [arc["predicate"] for arc in flow.graph[place].values()]
+        drawn = next((cell for cell in cells if cell is not True and _words(cell) & {"rng", "random"}), None)
+        if drawn is None:
+            continue
+        has_way_out = True in cells or any(
+            cell.operator == "not" and cell.operands[0] in cells for cell in cells
+        )
+        limited = any(arc["capacity"] or flow.net.place(to).capacity for to, arc in flow.graph[place].items())
+        if limited or not has_way_out:
+            reason = (
+                f"“{drawn.text}” is random, and is drawn again in every step that a token waits in {place}."
+            )
+            fix = "Draw a one-off choice in on_arrival, or a waiting time in delay."
+            yield Finding("warning", f"transition {z.name}", reason, fix)
+
+
+def _exclusion_by_predicate(flow: Flow, z: Transition) -> Iterator[Finding]:
+    guards = defaultdict(list)
+    for row, column, cell in z.arcs():
+        if cell is not True and row != column and row in flow.reached and column in _words(cell):
+            guards[column] += [row] * any(w.function and arity(w.function)[0] == 2 for w in cell.atoms())
+    for column, rows in guards.items():
+        together = len(rows) > 1 or (z.tokens_per_step != 1 and not flow.crowded.isdisjoint(rows))
+        if together and flow.net.place(column).capacity is None:
+            reason = (
+                f"Predicates of {listed(rows)} look at it before entering, but they see the start of the step, "
+                "so several tokens can enter at once."
+            )
+            yield Finding("warning", f"place {column}", reason, "For mutual exclusion, give it a capacity.")
+
+
+def _pairing_by_condition(flow: Flow, z: Transition) -> Iterator[Finding]:
+    for places in _conjunctions(z.condition):
+        common = set.intersection(*(set(flow.graph[place]) for place in places)) if len(places) > 1 else set()
+        if common and not any(flow.net.place(column).merges for column in common):
+            column = min(common)
+            reason = f"Its condition only activates it: tokens from {listed(places)} reach {column} unpaired."
+            fix = f"To unite them, give {column} merge=True or merge_by."
+            yield Finding("warning", f"transition {z.name}", reason, fix)
+
+
+def _conjunctions(condition: Condition | None) -> Iterator[list[str]]:
+    """Yield the places that each ∧ of the condition names directly."""
+    for term in condition.terms if condition else ():
+        if isinstance(term, Condition):
+            yield from _conjunctions(term)
+    if isinstance(condition, And):
+        yield [term for term in condition.terms if isinstance(term, str)]
+
+
+def _slots_freed_late(flow: Flow) -> Iterator[Finding]:
+    net = flow.net
+    written = {z.name: index for index, z in enumerate(net.transitions)}
+    for place in net.places:
+        filler, emptier = net.producer(place.name), net.consumer(place.name)
+        # With one slot it halves the flow. Different priorities show that the order was chosen.
+        if (
+            place.capacity != 1
+            or place.merges
+            or not filler
+            or not emptier
+            or filler.priority != emptier.priority
+        ):
+            continue
+        on_cycle = any(
+            flow.cycles[before] == flow.cycles[place.name] for before in flow.graph.pred[place.name]
+        )
+        if written[filler.name] < written[emptier.name] and place.name in flow.crowded and not on_cycle:
+            reason = f"{filler.name} goes before {emptier.name}, so its slot stands empty for a step between tokens."
+            fix = f"To refill it in the same step, give {emptier.name} a higher priority."
+            yield Finding("warning", f"place {place.name}", reason, fix)
+
+
+def _starvation(flow: Flow) -> Iterator[Finding]:
+    import networkx
+
+    hosts = defaultdict(set)
+    for token in flow.net.tokens:
+        hosts[token.priority].add(token.place)
+    if len(hosts) < 2:
+        return
+    for place in flow.net.places:
+        z = flow.net.consumer(place.name)
+        if (
+            z
+            and z.tokens_per_step == 1
+            and not place.merges
+            and not place.delay
+            and flow.holds_for_ever(place.name)
+        ):
+            upstream = networkx.ancestors(flow.graph, place.name) | {place.name}
+            if sum(not upstream.isdisjoint(places) for places in hosts.values()) > 1:
+                reason = (
+                    "A token of higher priority loops in it for ever, so the others there never get a turn."
+                )
+                fix = f"Give {z.name} tokens_per_step=None, or the tokens one priority."
+                yield Finding("warning", f"place {place.name}", reason, fix)

@@ -1,0 +1,111 @@
+"""The commands that make many runs: sweep and reproduce."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gnsim
+from gnsim.cli.shared import (
+    INTERRUPTED,
+    ModelArgument,
+    Seed,
+    Settings,
+    Steps,
+    WarmUp,
+    console,
+    pairs,
+    say,
+    show_table,
+    warn,
+    wrote,
+)
+
+_MOST_FAILURES = 10
+
+
+def sweep(
+    model: ModelArgument,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=A,B,…", help="Run each of these values.")
+    ] = None,
+    settings: Settings = None,
+    replications: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The runs at each point of the grid.")
+    ] = 10,
+    measure: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="One of the model's measures, or such as queue.occupancy."),
+    ] = None,
+    steps: Steps = None,
+    warm_up: WarmUp = 0,
+    seed: Seed = 0,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", dir_okay=False, help="Write a row for each run as CSV."
+        ),
+    ] = None,
+    summary: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write the means as CSV.")
+    ] = None,
+) -> None:
+    """Run a grid of parameters many times, and show means with confidence intervals."""
+    grid = {
+        name: [value.strip() for value in values.split(",")] for name, values in pairs(vary, "--vary").items()
+    }
+    result = gnsim.sweep(
+        model,
+        grid,
+        fixed=pairs(settings, "--set"),
+        replications=replications,
+        seed=seed,
+        steps=steps,
+        measures=measure,
+        warm_up=warm_up,
+        workers=workers,
+        cluster=cluster,
+        progress=console(stderr=True).is_terminal,
+    )
+    show_table(result.summary)
+    if len(result.summary):
+        say("low and high bound the 95% confidence interval of the mean.", "dim")
+    for path, table in ((output, result.runs), (summary, result.summary)):
+        if path:
+            wrote(gnsim.save_table(table, path))
+    for row in result.failures.head(_MOST_FAILURES).to_dict("records"):
+        point = "".join(f"--set {name}={value} " for name, value in zip(grid, row.values(), strict=False))
+        warn(f"The run with {point}--seed {row['seed']} failed. {row['error']}", "red")
+    if len(result.failures):
+        warn(f"{len(result.failures):,} of {len(result.runs):,} runs failed.", "red")
+    if result.interrupted:
+        warn(f"Interrupted after {len(result.runs):,} runs.")
+    raise typer.Exit(INTERRUPTED if result.interrupted else min(1, len(result.failures)))
+
+
+def reproduce(
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="The folder for the figures."),
+    ],
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="How often the data is drawn.")] = 50,
+    seed: Seed = 0,
+) -> None:
+    """Redo the experiments of the paper on faulty RBF networks."""
+    from gnsim.neural import experiments
+
+    with console(stderr=True).status("Running both experiments"):
+        table = experiments.reproduce(output, repeats=repeats, seed=seed)
+    for name in table.columns:
+        if name.endswith(("λ", "regret")):
+            table[name] = table[name].map(
+                ("{:.6f}" if name.endswith("λ") else "{:.2%}").format, na_action="ignore"
+            )
+    show_table(table)
+    say(f"Wrote the two figures to {output}", "dim")

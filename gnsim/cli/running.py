@@ -1,0 +1,227 @@
+"""The commands that run a net: run, step and play."""
+
+import json
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import gnsim
+from gnsim.cli.shared import (
+    INTERRUPTED,
+    ModelArgument,
+    Seed,
+    Settings,
+    Steps,
+    WarmUp,
+    console,
+    load,
+    say,
+    show_table,
+    warn,
+    wrote,
+)
+
+
+class FrameFormat(StrEnum):
+    """The file types of frames."""
+
+    svg = "svg"
+    png = "png"
+    pdf = "pdf"
+    dot = "dot"
+
+
+def run(
+    model: ModelArgument,
+    settings: Settings = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    frames: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write a picture of each step.")
+    ] = None,
+    frame_format: Annotated[
+        FrameFormat, typer.Option("--format", help="The file type of the frames.")
+    ] = FrameFormat.svg,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write the run as an animation.")
+    ] = None,
+    plots: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write the model's charts.")
+    ] = None,
+    plot: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Chart this characteristic or place instead.")
+    ] = None,
+    events: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write all events as CSV.")
+    ] = None,
+    stats: Annotated[
+        bool, typer.Option("--stats", help="Show statistics of places, transitions and tokens.")
+    ] = False,
+    warm_up: WarmUp = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the final marking as JSON.")] = False,
+) -> None:
+    """Run a net and report how it ended."""
+    if gif and gif.suffix.lower() != ".gif":
+        raise typer.BadParameter("the name must end in .gif", param_hint="--gif")
+    with (
+        redirect_stdout(sys.stderr) if as_json else nullcontext()
+    ):  # a model's own prints would spoil the JSON
+        net = load(model, settings)
+        sim = gnsim.Simulation(net, seed=seed, record=bool(frames or gif or plots or plot or events))
+        statistics = gnsim.Statistics(sim, warm_up=warm_up) if stats or warm_up else None
+        failure = None
+        try:
+            with _spinner(sim, steps) as update:
+                sim.run(steps, progress=update)
+        except KeyboardInterrupt:
+            failure = typer.Exit(INTERRUPTED)
+        except gnsim.RunError as error:
+            failure = error
+
+    try:
+        if not isinstance(failure, gnsim.RunError):
+            (_print_json if as_json else _report)(sim, statistics)
+        # The steps before a failure are written too: they show how it came about.
+        if frames:
+            with _bar("Drawing", sim.steps + 1) as advance:
+                paths = gnsim.write_frames(sim, frames, format=frame_format.value, progress=advance)
+            say(f"Wrote {len(paths):,} frames to {frames}", "dim", as_json)
+        if gif:
+            wrote(gnsim.draw(sim, gif), as_json)
+        if events:
+            wrote(gnsim.save_table(gnsim.events(sim), events), as_json)
+        if plots or plot:
+            for path in gnsim.write_plots(sim, plots or Path(), *plot or ()):
+                wrote(path, as_json)
+    except gnsim.GNError as error:
+        if failure is None:
+            raise
+        warn(str(error))
+    if failure:
+        raise failure
+
+
+@contextmanager
+def _spinner(sim: gnsim.Simulation, steps: int | None) -> Iterator[Callable[[], None]]:
+    from rich.markup import escape
+
+    from gnsim.text import printable
+
+    def update() -> None:
+        status = _asked(sim, "status") or ""
+        progress.update(
+            task, completed=sim.steps, description=escape(printable(f"Step {sim.steps:,}  {status}"))
+        )
+
+    with _progress() as progress:
+        task = progress.add_task("Step 0", total=steps)
+        yield update
+
+
+@contextmanager
+def _bar(title: str, total: int) -> Iterator[Callable[[], None]]:
+    with _progress() as progress:
+        task = progress.add_task(title, total=total)
+        yield lambda: progress.advance(task)
+
+
+def _progress() -> Any:
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    stderr = console(stderr=True)
+    columns = BarColumn(20), TimeElapsedColumn(), "{task.description}"
+    return Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal)
+
+
+def _asked(sim: gnsim.Simulation, role: str) -> Any:
+    """Call the net's `status` or `report`, if it has one."""
+    from gnsim.engine.faults import explain
+
+    function = getattr(sim.net, role)
+    try:
+        return function and function(sim.state)
+    except Exception as error:
+        raise gnsim.GNError(f"The net's {role} failed:\n  {explain(error)}") from error
+
+
+def _report(sim: gnsim.Simulation, statistics: "gnsim.Statistics | None") -> None:
+    from gnsim.view.terminal import marking_table
+
+    say(sim.net.name, "bold")
+    report = _asked(sim, "report")
+    if report is None:
+        console().print("", marking_table(sim.marking), "")
+    for item in [report] if isinstance(report, str) else report or ():
+        (show_table if isinstance(item, list) else say)(item)
+    say(sim.outcome.headline if report and sim.outcome.reason != "rest" else sim.outcome)
+    if statistics:
+        for table in (statistics.places, statistics.transitions, statistics.tokens):
+            show_table(table)
+
+
+def _print_json(sim: gnsim.Simulation, statistics: "gnsim.Statistics | None") -> None:
+    places = {
+        place: [{"id": token.id, "name": token.name, "chars": dict(token)} for token in tokens]
+        for place, tokens in sim.marking.items()
+    }
+    document = {"steps": sim.steps, "time": sim.time, "reason": sim.outcome.reason, "places": places}
+    print(json.dumps(_jsonable(document | ({"statistics": statistics.as_dict()} if statistics else {}))))
+
+
+def _jsonable(value: Any, depth: int = 0) -> Any:
+    """Arrays and sets become lists, NaN and infinity null, and other objects their text."""
+    from gnsim.text import summary
+
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping) and depth < 100:
+        return {str(key): _jsonable(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset) and depth < 100:
+        items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
+        return [_jsonable(item, depth + 1) for item in items]
+    return summary(value, 200)
+
+
+def step(model: ModelArgument, settings: Settings = None, seed: Seed = 0) -> None:
+    """Step through a net in the terminal."""
+    if not gnsim.step_through(load(model, settings), seed=seed):
+        raise typer.Exit(1)
+
+
+def play(
+    model: ModelArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", dir_okay=False, help="Write it here, and do not open it."
+        ),
+    ] = None,
+    settings: Settings = None,
+    steps: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Cut the run here; by default at 10,000.")
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Play a run in the browser, from one HTML file."""
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("the name must end in .html", param_hint="--output")
+    player = gnsim.play(load(model, settings), output, steps=steps, seed=seed)
+    say(player.ending)
+    if output:
+        wrote(output)
+    else:
+        path = Path(tempfile.mkdtemp(prefix="gnsim-"), f"{Path(model).stem}.html")
+        say(f"Opened {path}" if player.open(path) else f"No browser opened. Open this file in one: {path}")
+    if player.error:
+        raise player.error

@@ -1,0 +1,27 @@
+"""The templates of the player and of notebooks, with escaping on."""
+
+from functools import cache
+from typing import Any
+
+from gnsim.text import pretty, printable, summary
+
+
+@cache
+def template(name: str) -> Any:
+    """Return the Jinja template of that name."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gnsim.view"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(pretty=pretty, printable=printable, summary=summary)
+    environment.policies["json.dumps_kwargs"] = {
+        "ensure_ascii": False,
+        "separators": (",", ":"),
+        "allow_nan": False,
+    }
+    return environment.get_template(name)

@@ -1,0 +1,115 @@
+"""The player: a run as one HTML file that needs no network."""
+
+import html
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+
+from gnsim.engine import Simulation, StepRecord
+from gnsim.errors import GNError, RunError
+from gnsim.files import PathLike, write_file
+from gnsim.net import Net
+from gnsim.view.pages import template
+from gnsim.view.picture import Picture
+from gnsim.view.replay import Replay
+
+DEFAULT_STEPS = 10_000
+MOST_FACTS = 300_000  # steps, moves and changed tokens in all; more would make a page that is slow to open
+_SCRIPTS = ("data.js", "stage.js", "charts.js", "inspector.js", "controls.js")
+
+
+@dataclass(frozen=True)
+class Player:
+    """A page that plays a run. In a notebook it shows itself.
+
+    steps: the last step that it shows. ending: the sentence that tells why there. error: what stopped the run.
+    """
+
+    html: str = field(repr=False)
+    steps: int
+    ending: str
+    error: GNError | None
+
+    def save(self, path: PathLike) -> Path:
+        """Write the page to a file."""
+        return write_file(path, self.html)
+
+    def open(self, path: PathLike) -> bool:
+        """Save the page and show it in the browser. Return whether one opened."""
+        import webbrowser
+
+        return webbrowser.open(self.save(path).resolve().as_uri())
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.html)
+        return f'<div><iframe title="player" sandbox="allow-scripts" style="width:100%;height:640px;border:0" srcdoc="{page}"></iframe></div>'
+
+
+def play(
+    subject: Net | Simulation, path: PathLike | None = None, *, steps: int | None = None, seed: int = 0
+) -> Player:
+    """Run a net and return its player; with `path`, also save it there.
+
+    A net runs until it ends, but for at most `steps` steps (by default 10,000). If it fails, the player shows the
+    steps before and the error. A recorded `Simulation` is shown as far as it has run.
+    """
+    if not isinstance(subject, Net | Simulation):
+        raise GNError(f"Only a Net or a recorded Simulation can be played, not {subject!r}.")
+    net = subject if isinstance(subject, Net) else subject.net
+    picture, replay = Picture(net), Replay(net)
+    sim, error, cut = subject if isinstance(subject, Simulation) else None, None, False
+    if sim is None:
+        sim, error, cut = _run(net, DEFAULT_STEPS if steps is None else steps, seed)
+
+    last = 0
+    for record in sim.records.eventful() if sim else ():
+        if replay.size > MOST_FACTS:
+            break
+        replay.add(record)
+        last = record.step
+    notice = ""
+    if sim and (cut or last < sim.steps):
+        why = (
+            "the net had not come to rest"
+            if last == sim.steps and replay.size <= MOST_FACTS
+            else "a page holds no more moves"
+        )
+        ending = notice = f"The run is cut after {last:,} steps: {why}."
+    elif sim is None or error:
+        ending = notice = f"The run failed after step {last:,}."
+    else:
+        ending = str(sim.outcome)
+
+    files = resources.files("gnsim.view.templates")
+    page = template("player.html.jinja").render(
+        net=net,
+        svg=picture.inline_svg(),
+        data=replay.data() | {"last": last, "size": (picture.width, picture.height)},
+        ending=ending,
+        notice=notice,
+        error=str(error or ""),
+        style=files.joinpath("player.css").read_text("utf-8"),
+        script="\n".join(files.joinpath(name).read_text("utf-8") for name in _SCRIPTS),
+    )
+    player = Player(page, last, ending, error)
+    if path is not None:
+        player.save(path)
+    return player
+
+
+def _run(net: Net, steps: int, seed: int) -> tuple[Simulation | None, GNError | None, bool]:
+    """Return the simulation if it could begin, the error if it failed, and whether it was cut short."""
+    sim, moves = None, 0
+
+    def count(record: StepRecord, _: int) -> None:
+        nonlocal moves
+        moves += sum(token.place != part.place for _, token, part in record.passages)
+
+    try:
+        sim = Simulation(net, seed=seed, record=True)
+        sim.watch(count)
+        outcome = sim.run(until=lambda _: moves > MOST_FACTS, at_most=steps)
+    except RunError as error:
+        return sim, error, False
+    is_over = net.duration is not None and outcome.time >= net.start + net.duration
+    return sim, None, outcome.reason in ("steps", "until") and not is_over

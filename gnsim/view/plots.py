@@ -1,0 +1,112 @@
+"""Charts of a recorded run, drawn by Matplotlib."""
+
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gnsim.engine import Simulation
+from gnsim.errors import DataError, did_you_mean
+from gnsim.files import PathLike, write_file
+from gnsim.net import Chart, Plot
+from gnsim.text import printable
+from gnsim.view.series import Timeline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_COLOURS = ("#1b6ec2", "#d9480f", "#237a36", "#862e9c", "#0b7285", "#7a5c00", "#a61e4d", "#495057")
+_DASHES, _MARKERS = ("-", "--", "-.", ":"), "os^D"
+_MOST_LABELS = 12
+
+
+def plot(sim: Simulation, *what: str | Chart | Plot) -> "Figure":
+    """Return a Matplotlib figure of a recorded run; save it with its `savefig`.
+
+    Each of `what` gets a panel. It is a numeric characteristic or a place, drawn against time; the title of one
+    of the net's `charts`; or a `Chart` or `Plot`. By default they are the net's `charts`.
+    """
+    timeline = Timeline(sim.net, sim.records.eventful())
+    return _figure(timeline, _charts(timeline, what))
+
+
+def write_plots(sim: Simulation, folder: PathLike, *what: str | Chart | Plot) -> list[Path]:
+    """Write what `plot` would draw as one PNG for each panel, and return the paths."""
+    timeline, paths = Timeline(sim.net, sim.records.eventful()), []
+    for chart in _charts(timeline, what):
+        stem = re.sub(r"\W+", "-", chart.title.lower()).strip("-")[:60] or "chart"
+        path = Path(folder, f"{stem}.png")
+        if path in paths:
+            path = path.with_stem(f"{stem}-{len(paths) + 1}")
+        image = io.BytesIO()
+        _figure(timeline, [chart]).savefig(image, format="png", dpi=130)
+        paths.append(write_file(path, image.getvalue()))
+    return paths
+
+
+def _charts(timeline: Timeline, what: Sequence[str | Chart | Plot]) -> list[Chart | Plot]:
+    known: dict[str, Chart | Plot] = {place: Chart(place, places=[place]) for place in timeline.occupancy}
+    known |= {name: Chart(str(name), [name]) for name in timeline.characteristics}
+    known |= {chart.title: chart for chart in timeline.net.charts}
+    for name in what:
+        if isinstance(name, str) and name not in known:
+            hint = (
+                did_you_mean(name, known)
+                or f" Its numeric characteristics are {list(timeline.characteristics)}."
+            )
+            raise DataError(f"The run has no numeric characteristic, place or chart named {name!r}.{hint}")
+    charts = [known[item] if isinstance(item, str) else item for item in what]
+    return charts or timeline.first_charts()
+
+
+def _figure(timeline: Timeline, charts: list[Chart | Plot]) -> "Figure":
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.2, 3.8 * len(charts)), layout="constrained")
+    for axes, chart in zip(figure.subplots(len(charts), squeeze=False)[:, 0], charts, strict=True):
+        labels = (
+            _against_time(axes, timeline, chart) if isinstance(chart, Chart) else _own(axes, timeline, chart)
+        )
+        if chart.log and any((line.get_xydata()[:, 1] > 0).any() for line in axes.lines):
+            axes.set_yscale("log", nonpositive="mask")
+        axes.set_title(printable(chart.title), loc="left", parse_math=False)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+        if 1 < len(labels) <= _MOST_LABELS:
+            legend = axes.legend(axes.lines, ["-"] * len(labels), frameon=False)
+            for text, label in zip(legend.get_texts(), labels, strict=True):
+                text.set(text=printable(str(label)), parse_math=False)
+    return figure
+
+
+def _against_time(axes: Any, timeline: Timeline, chart: Chart) -> list[str]:
+    net, lines = timeline.net, timeline.lines(chart)
+    for index, (_, (steps, values), is_count) in enumerate(lines):
+        if is_count:
+            steps, values = [*steps, timeline.last_step], [*values, values[-1]]
+            axes.yaxis.get_major_locator().set_params(integer=True)
+        style = {"drawstyle": "steps-post"} if is_count else {"marker": "." if len(steps) <= 80 else ""}
+        times = [net.start + step * net.time_step for step in steps]
+        axes.plot(times, values, color=_COLOURS[index % 8], linestyle=_DASHES[index % 4], **style)
+    axes.set(xlabel="time", ylabel="" if chart.characteristics else "tokens")
+    return [label for label, _, _ in lines]
+
+
+def _own(axes: Any, timeline: Timeline, chart: Plot) -> list[str]:
+    series = timeline.series(chart)
+    counts = [0, 0]  # of lines and of sets of dots
+    for index, (_, x, y, dots) in enumerate(series):
+        nth = counts[bool(dots)] % 4
+        counts[bool(dots)] += 1
+        style = (
+            {"linestyle": "", "marker": _MARKERS[nth], "markersize": 4}
+            if dots
+            else {"linestyle": _DASHES[nth]}
+        )
+        axes.plot(x, y, color=_COLOURS[index % 8], **style)
+    axes.set_xlabel(printable(chart.x_label), parse_math=False)
+    axes.set_ylabel(printable(chart.y_label), parse_math=False)
+    if chart.log_x:
+        axes.set_xscale("log", nonpositive="mask")
+    return [one.label for one in series]

@@ -1,0 +1,1 @@
+"""The files from which pages and documents are made."""
