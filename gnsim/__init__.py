@@ -1,5 +1,7 @@
 """Define, run, draw and teach generalized nets."""
 
+import pkgutil
+
 from gnsim.analysis.checks import check
 from gnsim.analysis.events import events, save_table
 from gnsim.analysis.flow import Finding
@@ -10,10 +12,13 @@ from gnsim.errors import DataError, DefinitionError, GNError, RunError
 from gnsim.loading import load
 from gnsim.net import And, Chart, IndexMatrix, Net, Or, Place, Plot, Series, Source, Token, Transition, W
 from gnsim.parameters import model
+from gnsim.view import step_through
 from gnsim.view.drawing import draw, to_graphviz, write_frames
 from gnsim.view.player import Player, play
 from gnsim.view.plots import plot, write_plots
-from gnsim.view.stepper import step_through
+
+# In a clone this folder hides the installed one, which alone has `models` inside it.
+__path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
     "And",

@@ -43,7 +43,7 @@ def shorten(text: str, length: int) -> str:
 
 def listed(words: list[str]) -> str:
     """Join words as in: a, b and c."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def summary(value: Any, length: int = 40) -> str:

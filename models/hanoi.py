@@ -32,14 +32,24 @@ def build(
     rings: how many rings; ring 1 is the smallest
     hands: how many rings can be carried at once
     """
-    # Where the hands head in each step: the move's goal, then the next move's origin.
-    stops = [rod for move in optimal_moves(-(-rings // hands)) for rod in move][1:] + [3]
-    lifting = W("it is a step for lifting", lambda _, state: state.time % 2 == 0)
+    # Where the hands are at each time: a move's origin, its goal, the next move's origin, and so on.
+    stops = [*(rod for move in optimal_moves(-(-rings // hands)) for rod in move), 3]
+
+    def at(time: float, rod: int) -> bool:
+        return time < len(stops) and stops[int(time)] == rod
+
+    lifting = {
+        rod: W(
+            f"the hands lift from rod {rod}",
+            lambda _, state, rod=rod: state.time % 2 == 0 and at(state.time, rod),
+        )
+        for rod in RODS
+    }
     is_hand = W("it is a hand", lambda token: "hand" in token)
     heading = {
         rod: W(
             f"the hands head for rod {rod}",
-            lambda _, state, rod=rod: rod in stops[state.time : state.time + 1],
+            lambda _, state, rod=rod: at(state.time + 1, rod),
         )
         for rod in RODS
     }
@@ -59,7 +69,7 @@ def build(
                 }
         for ring in range(1, rings + 1):
             hand, others = (ring - 1) % hands + 1, [other for other in RODS if other != rod]
-            lifts = {f"M({rod},{to},{hand})": lifting & heading[to] & on_top(rod, ring) for to in others}
+            lifts = {f"M({rod},{to},{hand})": lifting[rod] & heading[to] & on_top(rod, ring) for to in others}
             matrix[f"L({rod},{ring})"] = lifts
             is_ring = W(f"it is ring {ring}", lambda token, ring=ring: token.get("ring") == ring)
             for origin in others:
@@ -88,5 +98,5 @@ def build(
             *(Token(f"r{i}", f"L(1,{i})", {"ring": i}, description=f"ring {i}") for i in ring_numbers),
             *(Token(f"h{j}", f"M(1,1,{j})", {"hand": j}, description=f"hand {j}") for j in hand_numbers),
         ],
-        duration=len(stops),  # the predicates read the clock, so the net would never be known to rest
+        duration=len(stops) - 1,  # the predicates read the clock, so the net would never be known to rest
     )

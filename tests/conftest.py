@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -26,3 +27,19 @@ def program():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the program {names[0]} on PATH")
 
     return find
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run a `gnsim` command line in an empty folder. Return its exit status, output and error output."""
+    from gnsim.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr("sys.argv", ["gnsim", *shlex.split(line)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run

@@ -68,6 +68,8 @@ def _piece(piece: str) -> str:
         return f"\\ensuremath{{{{}}_{{{unicodedata.normalize('NFKC', piece)}}}}}"
     if piece in _MATHS:
         return f"\\ensuremath{{{_MATHS[piece]}}}"
+    if (parts := unicodedata.normalize("NFD", piece))[0] in _MATHS and parts[1:] == "\u0301":  # έ, ό, …
+        return f"\\ensuremath{{\\acute{{{_MATHS[parts[0]]}}}}}"
     if piece in _TEXT or first < "\x7f" or "À" <= first <= "ÿ":
         return _TEXT.get(piece, piece)
     command = "gncyrillic" if re.match("[А-яЁё]", first) else "gnunicode"

@@ -11,8 +11,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-import graphviz
-
 from gnsim.engine import StepRecord
 from gnsim.net import Net
 from gnsim.text import printable, shorten, split_index, text_width
@@ -42,8 +40,7 @@ class Picture:
 
     def graph(self, record: StepRecord | None = None) -> Any:
         """Return the `graphviz.Digraph` of the net, or of one of its steps."""
-        graph = self._canvas("white")
-        graph.body += self._bare_net
+        graph = self._bare_net.copy()
         if record is not None:
             self._paint_step(graph, record)
         return graph
@@ -73,6 +70,8 @@ class Picture:
         return self.render("svg")
 
     def _canvas(self, background: str) -> Any:
+        import graphviz
+
         graph = graphviz.Digraph(
             "net",
             graph_attr={
@@ -90,8 +89,8 @@ class Picture:
         return graph
 
     @cached_property
-    def _bare_net(self) -> list[str]:
-        graph, layout = graphviz.Digraph(), self.layout
+    def _bare_net(self) -> Any:
+        graph, layout = self._canvas("white"), self.layout
         bars = {z.name: f"z{index}" for index, z in enumerate(self.net.transitions)}
         for z in self.net.transitions:
             tip = _plain(z.description or z.name)
@@ -121,7 +120,7 @@ class Picture:
                 self._arc(graph, bars[producer.name], node, layout.outputs[place.name], id=f"{node}_from")
             if consumer := self.net.consumer(place.name):
                 self._arc(graph, node, bars[consumer.name], layout.inputs[place.name], id=f"{node}_to")
-        return list(graph.body)
+        return graph
 
     def _paint_step(self, graph: Any, record: StepRecord) -> None:
         layout, moves = self.layout, shown_moves(record)
@@ -170,7 +169,7 @@ class Picture:
             while text_width(text, font) > room:
                 text = shorten(text, len(text) - 2)
         at = Point(self.width / 2 - self._indent, self.layout.height + (line + 0.4) * _LINE_HEIGHT)
-        left_aligned = graphviz.nohtml(_plain(text) + r"\l")
+        left_aligned = _plain(text) + r"\l"
         style = {"shape": "plaintext", "margin": "0", "fontsize": str(font)}
         self._node(graph, f"caption{line}", at, room, _LINE_HEIGHT, label=left_aligned, **style)
 
@@ -218,9 +217,9 @@ class Picture:
         return f"{point.x + self._indent:.1f},{self.height - point.y:.1f}"
 
 
-def _plain(text: str) -> Any:
+def _plain(text: str) -> str:
     """Escape text for a quoted attribute, in which Graphviz reads backslashes and entities."""
-    return graphviz.escape(printable(text).replace("&", "&amp;"))
+    return html.escape(printable(text), quote=False).replace("\\", "\\\\")
 
 
 def _markup(text: str) -> str:

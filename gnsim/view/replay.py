@@ -60,6 +60,7 @@ class Replay:
         self._timeline.add(record)
         self._follow_tokens(record)
         moves = shown_moves(record)
+        arrivals_first = sorted(record.moves, key=lambda move: move.source == move.target)
         changes = defaultdict(list)
         for change in record.changes:
             was = "" if change.before is None else summary(change.before)
@@ -84,7 +85,7 @@ class Replay:
             ),
             tuple(reasons),
             tuple((key, pool(tuple(names))) for key, names in changes.items()),
-            tuple((move.result.id, number[move.source]) for move in reversed(record.moves)),
+            tuple((move.result.id, number[move.source]) for move in arrivals_first),
         )
         self.size += 1 + len(moves) + len(changes) + len(record.entered)
         self._steps.append((record.step, pool(tuple(map(pool, parts)))))

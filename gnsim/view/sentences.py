@@ -128,7 +128,7 @@ def _journey(net: Net, moves: list[Move]) -> str:
         action = f"splits from {pretty(first.source)} into {targets}"
     cells = (z.predicates[move.source, move.target] for move in onward or moves)
     grounds = list(dict.fromkeys(f"“{printable(cell.text)}”" for cell in cells if cell is not True))
-    because = f", because {_few(grounds)} {'holds' if len(grounds) == 1 else 'hold'}" if grounds else ""
+    because = f", because {_few(grounds)}" if grounds else ""
     return f"{pretty(z.name)}: {_name(first.token)} {action}{because}."
 
 

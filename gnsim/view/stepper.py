@@ -26,15 +26,9 @@ class _Quit(BaseException):
     """The user is done. Not an Exception, or a question in the middle of a step would report it as a fault."""
 
 
-def step_through(net: Net, *, seed: int = 0) -> bool:
-    """Step through the net by commands from standard input. Return False if the run ended in an error.
+class Stepper:
+    """A dialogue about one run."""
 
-    The user decides each predicate that is only described.
-    """
-    return _Stepper(net, seed).talk()
-
-
-class _Stepper:
     def __init__(self, net: Net, seed: int) -> None:
         self.console = Console(highlight=False)
         self.net = net
@@ -44,9 +38,11 @@ class _Stepper:
 
     @property
     def record(self) -> StepRecord:
+        """The step that is shown."""
         return self.sim.records[self.position]
 
     def talk(self) -> bool:
+        """Obey commands until the input ends. Return False if the run ended in an error."""
         commands: dict[str, Callable[[str], None]] = {
             "next": self._next,
             "back": self._back,

@@ -3,7 +3,8 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from gnsim.models.regularization import mlp, paper, rbf, report
+
+from . import mlp, paper, rbf, report
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gnsim import Net, Source, State, Token, model, neural
@@ -56,6 +57,7 @@ def build(
     if isinstance(data, str) and data in neural.BUILT_IN:  # drawn anew by each run, from its seed
 
         def draw(state: State) -> dict[str, Any]:
+            """Drawn at random."""
             return {"data": neural.load_data(data, rng=state.rng)}
 
         alpha = Source("α", "L1", draw, limit=1, description=about)

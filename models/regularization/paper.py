@@ -83,9 +83,10 @@ GOAL_REACHED = W("msereg ≤ M_min", lambda token: token["msereg"] <= token["goa
 W10_9, W10_12 = COUNTED & LAST_ITERATION, COUNTED & ~LAST_ITERATION
 W11_9, W11_10 = NEW_ETA & GOAL_REACHED, NEW_ETA & ~GOAL_REACHED
 W12_8 = W("weights and biases are computed", lambda token: token.fresh)
-W13_12 = FRESH & W(
-    "the data and γ of this round are there", lambda token: token.get("data_round") == token["round"]
+COMPLETE = W(
+    "the data and γ of one round are there", lambda token: token.get("data_round", 0) == token.get("round")
 )
+W13_12 = FRESH & COMPLETE  # after a correction the new γ comes two steps before the new data
 
 # The paper prints row L7 all False, and then no training ever starts. Its text unites γ in L13.
 # fmt: off

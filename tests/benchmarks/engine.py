@@ -47,7 +47,7 @@ def main(arguments):
         seconds, results = {title: [] for title in titles}, {}
         for round_ in range(ROUNDS):  # in turns, so that a slow spell of the machine hits all alike
             for title in titles:
-                if round_ < 3 or seconds[title][0] < 1:
+                if round_ == 0 or seconds[title][0] < 10:  # SNAKES takes minutes on the backlog
                     taken, results[title] = measure(program(name, title))
                     seconds[title].append(taken)
         for title, result in results.items():

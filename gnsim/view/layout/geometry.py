@@ -10,7 +10,7 @@ GRID = 12  # all heights are multiples of it, so horizontal lines either coincid
 RADIUS = 14
 TRIANGLE_WIDTH, TRIANGLE_HEIGHT = 18, 15
 PLACE_FONT, TRANSITION_FONT = 13, 17
-PLACE_LABEL_RISE = 23  # from a place's centre to its label's
+PLACE_LABEL_RISE = 24  # from a place's centre to its label's
 TRANSITION_LABEL_RISE = 27  # from the top of a bar to its label's centre
 _LONGEST_LABEL = 48
 

@@ -28,7 +28,7 @@ function scale(arrays, log, from, to, whole) {
   const bend = log ? Math.log10 : (value) => value;
   [low, high] = [bend(low), bend(high)];
   if (high - low <= 1e-9 * Math.abs(high)) [low, high] = [low - (low ? Math.max(1, Math.abs(low) / 10) : 0), high + Math.max(1, Math.abs(high) / 10)];
-  const rough = (high - low) / 4;
+  const rough = (high - low) / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const least = whole || (log && high - low > 2) ? 1 : 0;
   const gap = Math.max(least, power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough * 0.999));
@@ -93,13 +93,12 @@ class ChartView {
     });
   }
 
-  // The axes fit the last frame and a few others, so that they stand still while the run plays.
+  // The axes fit all frames, so that they stand still. Where there is data, a wild curve may not dwarf it.
   setScales(width) {
     const { chart } = this;
     const all = chart.frames.flat();
-    const settled = [...all.filter((series) => series[3] === "dots"), ...(chart.frames.at(-1) ?? [])];
-    const anchored = settled.some((series) => series[3] === "dots") && !chart.log;
-    const heights = (anchored ? settled.filter((series) => series[3] === "dots") : all).map((series) => numbers(series[2]));
+    const dots = chart.log ? [] : all.filter((series) => series[3] === "dots");
+    const heights = (dots.length ? dots : all).map((series) => numbers(series[2]));
     const counts = chart.timed && all.every((series) => series[3] === "steps");
     const across = chart.timed ? [[run.start, timeAt(run.last)]] : all.map((series) => numbers(series[1]));
     this.x = scale(across, chart.logX, MARGIN.left, width - MARGIN.right, chart.timed && run.timeStep >= 1);

@@ -138,6 +138,9 @@ function start() {
   const named = (part) => [part.label, part.about[0]].filter(Boolean).join(": ");
   const options = (items, text, prefix = "") => items.map((item, index) => new Option(text(item), prefix + index));
   $("target").append(...options(run.places, named));
+  // Offer first the place that takes longest to reach, short of an exit: a class wants to get there.
+  const firstArrivals = run.places.map((place) => (place.feeds === null ? -1 : (place.arrivals[0] ?? -1)));
+  $("target").value = firstArrivals.indexOf(Math.max(...firstArrivals));
   $("part").append(new Option("Inspect…", ""), ...options(run.transitions, named, "z"), ...options(run.places, named, "p"));
   $("add-chart").append(new Option("Add a chart…", ""), ...options(run.charts, (chart) => chart.title));
   for (let index = 0; index < run.firstCharts; index++) addChart(index);

@@ -1,0 +1,112 @@
+import pytest
+from small_nets import one_transition
+
+from gnsim import And, Net, Place, Source, Token, Transition, W, check
+
+YES = W("yes", lambda token: True)
+COIN = W("heads", lambda token, state: state.rng.random() < 0.5)
+IS_FREE = W("m is free", lambda token, state: not state["m"])
+INTO_M = {"a": {"m": True}, "b": {"m": True}}
+RESIDENT = {"a": {"m": True}, "m": {"m": True}}
+FORK = {"a": {"b": True, "c": True}}
+
+
+def line(priority):
+    transitions = [
+        Transition("Y", {"a": {"b": True}}),
+        Transition("Z", {"b": {"c": True}}, priority=priority),
+    ]
+    return Net("line", transitions=transitions, places=[Place("b", capacity=1)], tokens=[Source("s", "a")])
+
+
+# Each case is a faulty net, its first finding, and the net mended as the finding says.
+CASES = {
+    "unreachable place": (
+        one_transition({"a": {"b": True, "c": False}}, ["x@a"]),
+        "warning: place c: No token can reach it",
+        one_transition({"a": {"b": YES, "c": ~YES}}, ["x@a"]),
+    ),
+    "unreachable transition": (
+        Net("n", transitions=line(1).transitions, tokens=[Token("x", "b")]),
+        "warning: transition Y: No token can reach any",
+        line(1),
+    ),
+    "all-False row": (
+        one_transition({"a": {"m": True}, "b": {"m": False}}, ["x@a", "y@b"]),
+        "error: place b: A token can never leave it",
+        one_transition(INTO_M, ["x@a", "y@b"]),
+    ),
+    "closed arc": (
+        one_transition(FORK, ["x@a"], split=True, capacities={"a": {"b": 0}}),
+        "error: place a: A token can never leave it: a capacity of 0",
+        one_transition(FORK, ["x@a"], split=True, capacities={"a": {"b": 1}}),
+    ),
+    "condition that waits for its own output": (
+        one_transition({"a": {"b": True}, "b": {"c": True}}, ["x@a"], condition=And("a", "b")),
+        "error: transition Z: Its condition ∧(a, b) can never hold, because no token can reach b",
+        one_transition({"a": {"b": True}, "b": {"c": True}}, ["x@a", "y@b"], condition=And("a", "b")),
+    ),
+    "two True cells": (
+        one_transition(FORK, ["x@a"]),
+        "error: transition Z: Row a is True for both b and c",
+        one_transition(FORK, ["x@a"], split=True),
+    ),
+    "True beside a W": (
+        one_transition({"a": {"b": YES, "c": True}}, ["x@a"]),
+        "warning: transition Z: Whenever “yes” holds",
+        one_transition({"a": {"b": YES, "c": True}}, ["x@a"], split=False),
+    ),
+    "described only": (
+        one_transition({"a": {"b": YES & W("it rains")}}, ["x@a"]),
+        "warning: transition Z: The predicate “it rains” of a → b is only described",
+        one_transition({"a": {"b": YES}}, ["x@a"]),
+    ),
+    "pile": (
+        one_transition(RESIDENT, [Source("s", "a")]),
+        "warning: place m: Tokens will pile up",
+        one_transition(RESIDENT, [Source("s", "a")], [Place("m", merge=True)]),
+    ),
+    "function that never runs": (
+        one_transition({"a": {"b": True}}, ["x@a"], [Place("a", on_arrival=dict)]),
+        "warning: place a: Nothing moves into it",
+        one_transition({"a": {"b": True}}, ["x@a"], [Place("b", on_arrival=dict)]),
+    ),
+    "redrawn predicate": (
+        one_transition({"a": {"b": COIN}}, ["x@a"]),
+        "warning: transition Z: “heads” is random",
+        one_transition({"a": {"b": COIN, "c": ~COIN}}, ["x@a"]),
+    ),
+    "exclusion by predicate": (
+        one_transition({"a": {"m": IS_FREE}, "b": {"m": IS_FREE}}, ["x@a", "y@b"]),
+        "warning: place m: Predicates of a and b look at it",
+        one_transition(INTO_M, ["x@a", "y@b"], [Place("m", capacity=1)]),
+    ),
+    "pairing by condition": (
+        one_transition(INTO_M, ["x@a", "y@b"], condition=And("a", "b")),
+        "warning: transition Z: Its condition only activates it",
+        one_transition(INTO_M, ["x@a", "y@b"], [Place("m", merge=True)], condition=And("a", "b")),
+    ),
+    "active_for as a service time": (
+        one_transition({"a": {"b": True}}, ["x@a"], active_for=5),
+        "warning: transition Z: Its active_for changes nothing",
+        one_transition({"a": {"b": True}}, ["x@a"], [Place("a", delay=5)]),
+    ),
+    "slot freed late": (line(0), "warning: place b: Y goes before Z", line(1)),
+    "starvation": (
+        one_transition({"m": {"m": True}}, [Token("x", "m", priority=1), "y@m"]),
+        "warning: place m: A token of higher priority loops",
+        one_transition({"m": {"m": True}}, [Token("x", "m", priority=1), "y@m"], tokens_per_step=None),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_fault_is_found_and_its_fix_silences_the_check(case):
+    faulty, expected, mended = CASES[case]
+    finding = check(faulty)[0]
+    assert str(finding).startswith(expected) and finding.fix
+    assert check(mended) == []
+
+
+def test_one_resident_token_is_no_pile():
+    assert check(one_transition(RESIDENT, ["x@a"])) == []

@@ -1,0 +1,58 @@
+import csv
+
+import pytest
+from small_nets import after, awkward_net, one_transition
+
+import gnsim
+from gnsim import Place, Simulation, Source, Statistics, Token
+
+
+def test_statistics_of_a_line_worked_by_hand():
+    # A token enters every second step, stays in a for three and in b for one. A step lasts 0.5.
+    places = [Place("a", delay=1.5), Place("b", leave=True)]
+    sim = Simulation(
+        one_transition({"a": {"b": True}}, [Source("s", "a", every=1)], places, {"time_step": 0.5})
+    )
+    statistics = Statistics(sim, warm_up=5)
+    sim.run(110)
+    assert statistics.places.loc["a"].to_dict() == {
+        "occupancy": 1.5,
+        "peak": 2,
+        "arrivals": 50,
+        "throughput": 1,
+        "time": 1.5,
+    }
+    assert statistics.places.loc["b", "occupancy"] == 0.5
+    assert statistics.transitions.loc["Z"].to_dict() == {"firings": 50, "moves": 50}
+    assert statistics.tokens.loc["s"].to_dict() == {"finished": 50, "time": 2, "longest": 2}
+
+
+def test_littles_law_holds_exactly_for_a_net_that_empties():
+    sim = Simulation(gnsim.load("assembly", orders=30))
+    statistics = Statistics(sim)
+    sim.run()
+    for place in ("orders", "welding", "bench"):
+        row = statistics.places.loc[place]
+        assert row["occupancy"] == pytest.approx(row["throughput"] * row["time"])
+
+
+def test_the_events_of_a_split_and_a_merge():
+    places = [Place("m", merge=True, on_arrival=lambda token: {"n": 2}), Place("out", leave=True)]
+    net = one_transition({"a": {"m": True, "out": True}}, [Token("x", "a"), "r@m"], places, split=True)
+    table = gnsim.events(after(net, record=True))
+    assert table[["step", "event", "id", "place"]].to_numpy().tolist() == [
+        [0, "enter", 1, "a"],
+        [0, "enter", 2, "m"],
+        [1, "split", 1, "m"],
+        [1, "split", 3, "out"],
+        [1, "merge", 1, "m"],
+        [1, "change", 2, "m"],
+        [2, "leave", 3, "out"],
+    ]
+    assert table.loc[5, ["characteristic", "value"]].tolist() == ["n", 2]
+
+
+def test_no_cell_of_a_saved_table_is_a_formula(tmp_path):
+    path = gnsim.save_table(gnsim.events(after(awkward_net(), record=True)), tmp_path / "events.csv")
+    cells = {cell for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row}
+    assert "'=1+1" in cells and "=1+1" not in cells

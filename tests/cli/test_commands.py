@@ -1,0 +1,146 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+HEAD = "from gnsim import *\n"
+LINE = 'Net("n", transitions=[Transition("Z", {"a": {"b": %s}})], tokens=[Token("x", "a", %s)])'
+
+
+def write(text):
+    Path("m.py").write_text(HEAD + text, "utf-8")
+
+
+def test_the_main_job_reports_each_round_and_leaves_a_picture_of_each_step(command):
+    status, out, err = command("run regularization --frames frames --plots plots --events events.csv")
+    assert (status, err) == (0, "")
+    for expected in (
+        "γ",
+        "msw",
+        "msereg",
+        "validation",
+        "not overfit",
+        "Test error",
+        "Training stopped because",
+    ):
+        assert expected in out
+    assert f"Stopped after {len(list(Path('frames').glob('*.svg'))) - 1} steps" in out
+    assert len(list(Path("plots").iterdir())) == 3
+    assert "msereg" in set(pd.read_csv("events.csv")["characteristic"])
+
+
+def test_json_is_one_object_whatever_the_model_prints(command):
+    write(
+        "import numpy as np\nprint('hello')\nnet = "
+        + LINE % (True, '{"w": np.ones(2), "v": np.nan, "s": {1}}')
+    )
+    status, out, _ = command("run m.py --json --frames frames")
+    token = {"id": 1, "name": "x", "chars": {"w": [1.0, 1.0], "v": None, "s": [1]}}
+    assert (status, json.loads(out)) == (
+        0,
+        {"steps": 1, "time": 1, "reason": "rest", "places": {"a": [], "b": [token]}},
+    )
+
+
+def test_parameters_take_their_types(command):
+    signature = "n: int, on: bool = False, xs: list[float] = [], name: str = '', rate=1, top: int | None = 3"
+    write(f"def build({signature}):\n    return " + LINE % (True, '{"all": [n, on, xs, name, rate, top]}'))
+    _, out, _ = command(
+        "run m.py --json --set n=3 --set on=true --set xs=1,2.5 --set name=12 --set rate=0.5 --set top=None"
+    )
+    assert json.loads(out)["places"]["b"][0]["chars"]["all"] == [3, True, [1, 2.5], "12", 0.5, None]
+    assert "n has no default" in command("run m.py")[2]
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "status", "message"),
+    [
+        ("", "run regularisation", 1, "Did you mean 'regularization'"),
+        ("", "run bank --set teller=2", 1, "Did you mean 'tellers'"),
+        ("", "run bank --set arrival=0,3", 1, "Write decimals with a point"),
+        ("", "run regularization --set data=none.csv", 1, "no file 'none.csv'"),
+        ("", "draw traffic_light -o x.svg --step 99", 1, "no step 99"),
+        ("", "draw bank -o m.py/x.svg", 1, "Cannot write"),
+        ("", "run bank --set tellers", 2, "NAME=VALUE"),
+        ("", "run bank --steps -1", 2, "--steps"),
+        ("", "draw bank -o x.jpg", 2, ".svg"),
+        ("", "run m.py", 1, "must define net"),
+        ("net = (", "run m.py", 1, "line 2"),
+        ("net = Place('a', capcity=1)", "check m.py", 1, "Place('a', capcity=1)"),
+        ("def build(): pass", "run m.py", 1, "Is a return missing"),
+        ("net = " + LINE % ("lambda t: t['n'] > 0", {}), "run m.py", 1, "t['n'] > 0"),
+        ("net = " + LINE % ("W('w')", {}), "play m.py -o p.html", 1, "only described"),
+    ],
+)
+def test_a_fault_is_named_with_its_exit_status(command, source, line, status, message):
+    write(source)
+    code, _, err = command(line)
+    assert code == status and message in err and "Traceback" not in err
+
+
+def test_check_is_silent_when_sound_and_fails_only_on_errors(command):
+    assert command("check regularization") == (0, "", "")
+    for cell, status in (("W('w')", 0), ("False", 1)):
+        write("net = " + LINE % (cell, {}))
+        code, out, _ = command("check m.py")
+        assert code == status and out.startswith("error" if status else "warning")
+
+
+def test_play_prints_the_path_when_no_browser_opens(command, monkeypatch, tmp_path):
+    monkeypatch.setattr("webbrowser.open", lambda address: False)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    status, out, _ = command("play traffic_light")
+    assert status == 0 and Path(out.split()[-1]).read_text("utf-8").startswith("<!doctype html>")
+
+
+def test_other_tools_files_are_models_too(command):
+    assert command("convert automaton -o a.xml")[0] == 0
+    assert "--force" in command("convert automaton -o a.xml")[2]
+    assert command("draw a.xml -o a.svg")[0] == command("check a.xml")[0] == 0
+    assert "Still to port" in command("convert a.xml -o a.py")[1]
+    status, _, err = command("run a.xml")
+    assert status == 1 and "not ported" in err
+
+
+def test_a_sweep_reports_a_failure_with_its_parameters_and_seed(command):
+    status, out, err = command("sweep bank --vary tellers=0,2 --replications 2 --workers 1 -o runs.csv")
+    runs = pd.read_csv("runs.csv")
+    assert (status, len(runs)) == (1, 4)
+    assert f"--set tellers=0 --seed {runs['seed'][0]}" in err and "queue.occupancy" in out
+
+
+def test_models_and_version(command):
+    assert "fault_rate=0.05" in command("models")[1]
+    assert command("--version")[1].startswith("gnsim 0.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_ends_a_run_with_the_report_so_far(tmp_path):
+    (tmp_path / "m.py").write_text(
+        "import dataclasses, gnsim\n"
+        "base = gnsim.load('regularization', overfit_ratio=1e-9, max_corrections=10**6)\n"
+        "tell = lambda state: print('busy', flush=True) if state['L23'] and state['L23'][0]['rounds'] else None\n"
+        "net = dataclasses.replace(base, status=tell)\n"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-X", "utf8", "-m", "gnsim", "run", "m.py"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stdout.readline() == "busy\n"
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (130, "")
+    assert "overfit" in out and "interrupted" in out
+
+
+def test_importing_leaves_the_heavy_libraries_alone():
+    code = "import sys, gnsim.cli; print({'pandas', 'scipy', 'matplotlib', 'networkx', 'pydantic', 'jinja2'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
