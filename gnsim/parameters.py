@@ -34,7 +34,7 @@ def model(build: Callable[Arguments, Net]) -> Callable[Arguments, Net]:
     @functools.wraps(build)
     def checked_build(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Net:
         given = dict(zip(inspect.signature(build).parameters, args, strict=False), **kwargs)
-        return build(**checked(build, given))  # type: ignore[arg-type, call-arg]
+        return build(**checked(build, given))  # type: ignore[call-arg]
 
     return checked_build
 

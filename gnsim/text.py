@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -58,7 +58,7 @@ def summary(value: Any, length: int = 40) -> str:
         return f"“{shorten(printable(value), length)}”"
     if isinstance(value, list | tuple | set | frozenset | Mapping):
         return _collection(value, length)
-    if hasattr(value, "shape") and isinstance(value, Sized):
+    if isinstance(getattr(value, "shape", None), tuple):
         return f"{type(value).__name__} " + " × ".join(map(str, value.shape))
     text = str(value)
     return shorten(printable(type(value).__name__ if " object at 0x" in text else text), length)

@@ -51,11 +51,8 @@ def build(deliveries: PositiveInt = 20, pumped: PositiveInt = 50, barrel: Positi
     pumped: the litres that the pump moves at a time
     barrel: the litres in a barrel
     """
-    transitions, places, contents = zip(
-        tank("buffer", "inlet", "pipe", pumped, "Z1"),
-        tank("store", "pipe", "barrels", barrel, "Z2"),
-        strict=True,
-    )
+    z1, buffer_places, buffer = tank("buffer", "inlet", "pipe", pumped, "Z1")
+    z2, store_places, store = tank("store", "pipe", "barrels", barrel, "Z2")
     delivery = Source(
         "δ",
         "inlet",
@@ -66,9 +63,9 @@ def build(deliveries: PositiveInt = 20, pumped: PositiveInt = 50, barrel: Positi
     return Net(
         "tanks",
         description="Deliveries fill a buffer, a pump fills the store from it, and the store fills barrels.",
-        transitions=transitions,
-        places=[place for pair in places for place in pair],
-        tokens=[*contents, delivery],
+        transitions=[z1, z2],
+        places=[*buffer_places, *store_places],
+        tokens=[buffer, store, delivery],
         charts=[
             Chart("Litres in the buffer", ["litres"], at="buffer"),
             Chart("Litres in the store", ["litres"], at="store"),

@@ -43,13 +43,13 @@ def _unreached(flow: Flow) -> Iterator[Finding]:
             )
     for place in net.places:
         if place.name not in flow.reached:
-            z = net.producer(place.name)
-            if z is None:
+            feeder = net.producer(place.name)
+            if feeder is None:
                 fix = "Put a Token or a Source in it."
-            elif z.name in flow.able:
-                fix = f"Open a cell of its column in {z.name}, in a row that tokens reach."
+            elif feeder.name in flow.able:
+                fix = f"Open a cell of its column in {feeder.name}, in a row that tokens reach."
             else:
-                fix = f"Mend {z.name}, which feeds it."
+                fix = f"Mend {feeder.name}, which feeds it."
             yield Finding("warning", f"place {place.name}", "No token can reach it.", fix)
     for place in net.places:
         if place.capacity == 0 and flow.supply[place.name]:

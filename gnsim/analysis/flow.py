@@ -28,8 +28,8 @@ class Flow:
         self.graph.remove_edges_from(
             [
                 (source, target)
-                for source, target, capacity in self.graph.edges(data="capacity")
-                if capacity == 0 or (net.place(target).capacity == 0 and source != target)
+                for source, target, arc in self.graph.edges(data=True)
+                if arc["capacity"] == 0 or (net.place(target).capacity == 0 and source != target)
             ]
         )
         self.supply: Counter[str] = Counter()  # how many tokens enter each place: 0, 1, or 2 for more

@@ -177,7 +177,8 @@ def _tables(points: list[Row], results: list[tuple[int, Row]]) -> tuple["DataFra
     # A parameter may share its name with a measure, as the first γ does with the last.
     reserved = (*_BOOKKEEPING, "measure", "runs", "mean", "low", "high")
     points = [{free(name, reserved, "parameter"): value for name, value in point.items()} for point in points]
-    rows, samples = [], {}
+    rows = []
+    samples: dict[tuple[int, str], list[float]] = {}
     for point, result in results:
         taken = (*points[point], *_BOOKKEEPING)
         values = {free(name, taken, "final"): value for name, value in result.pop("measures", {}).items()}

@@ -52,7 +52,7 @@ def _redrawn(flow: Flow, z: Transition) -> Iterator[Finding]:
 
 
 def _exclusion_by_predicate(flow: Flow, z: Transition) -> Iterator[Finding]:
-    guards = defaultdict(list)
+    guards: dict[str, list[str]] = defaultdict(list)
     for row, column, cell in z.arcs():
         if cell is not True and row != column and row in flow.reached and column in _words(cell):
             guards[column] += [row] * any(w.function and arity(w.function)[0] == 2 for w in cell.atoms())

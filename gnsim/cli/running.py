@@ -76,7 +76,7 @@ def run(
         net = load(model, settings)
         sim = gnsim.Simulation(net, seed=seed, record=bool(frames or gif or plots or plot or events))
         statistics = gnsim.Statistics(sim, warm_up=warm_up) if stats or warm_up else None
-        failure = None
+        failure: Exception | None = None
         try:
             with _spinner(sim, steps) as update:
                 sim.run(steps, progress=update)
@@ -159,7 +159,10 @@ def _report(sim: gnsim.Simulation, statistics: "gnsim.Statistics | None") -> Non
     if report is None:
         console().print("", marking_table(sim.marking), "")
     for item in [report] if isinstance(report, str) else report or ():
-        (show_table if isinstance(item, list) else say)(item)
+        if isinstance(item, list):
+            show_table(item)
+        else:
+            say(item)
     say(sim.outcome.headline if report and sim.outcome.reason != "rest" else sim.outcome)
     if statistics:
         for table in (statistics.places, statistics.transitions, statistics.tokens):

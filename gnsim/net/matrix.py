@@ -64,7 +64,8 @@ class IndexMatrix(Displayed):
                 yield row, column, cell
 
 
-Cells = IndexMatrix | Mapping[str, Mapping[str, Any]]
+# Rows are Any because a type checker takes a dict of unlike rows for a dict of objects.
+Cells = IndexMatrix | Mapping[str, Any]
 
 
 def as_matrix(cells: Cells, missing: object) -> IndexMatrix | None:

@@ -25,11 +25,8 @@ Rule = tuple[Callable[[Any], bool], str]  # a test, and what passes it in words
 
 def is_number(value: object) -> bool:
     """Whether the value is a real number, not a bool and not NaN."""
-    return (
-        isinstance(value, int | float | np.integer | np.floating)
-        and value == value
-        and type(value) is not bool
-    )
+    is_real = isinstance(value, int | float | np.integer | np.floating) and type(value) is not bool
+    return is_real and bool(value == value)
 
 
 def _whole(least: int) -> Rule:

@@ -1,14 +1,15 @@
 """A net, and a step of it, as a Graphviz graph with every position pinned.
 
-A step is painted over the bare net. So the net need be rendered only once for a whole run of SVG frames.
+A step is painted over the bare net, part by part. So for a whole run of SVG frames Graphviz renders the net
+once, each part once, and then only the captions.
 """
 
 import html
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from gnsim.engine import StepRecord
@@ -16,7 +17,7 @@ from gnsim.net import Net
 from gnsim.text import printable, shorten, split_index, text_width
 from gnsim.view.layout import Point, lay_out
 from gnsim.view.layout import geometry as size
-from gnsim.view.marks import ACCENT, INK, TOKEN_RADIUS, Marks
+from gnsim.view.marks import ACCENT, INK, TOKEN_RADIUS, Mark, Marks
 from gnsim.view.sentences import caption, changed_values, shown_moves
 
 FONT = "DejaVu Sans,Verdana,sans-serif"
@@ -25,6 +26,8 @@ _LINE_HEIGHT = 21
 _VALUE_LINES = 2
 _ARROW = 9  # its length
 _LONGEST_SIDE, _MOST_PIXELS = 30_000, 60e6  # Cairo refuses more than 32,767 pixels a side
+
+_Part = tuple[Any, ...]  # a method that paints, and its arguments
 
 
 class Picture:
@@ -37,21 +40,25 @@ class Picture:
         self.height = self.layout.height + captioned * ((1 + _VALUE_LINES) * _LINE_HEIGHT + 8)
         self._indent = (self.width - self.layout.width) // 2
         self._marks = Marks(net)
+        self._bar_ids = {z.name: f"z{index}" for index, z in enumerate(net.transitions)}
+        self._place_ids = {place.name: f"p{index}" for index, place in enumerate(net.places)}
+        self._known_svg_of = lru_cache(maxsize=20_000)(self._svg_of)
 
     def graph(self, record: StepRecord | None = None) -> Any:
         """Return the `graphviz.Digraph` of the net, or of one of its steps."""
         graph = self._bare_net.copy()
         if record is not None:
-            self._paint_step(graph, record)
+            for paint, *arguments in self._parts_of(record):
+                paint(self, graph, *arguments)
+            self._paint_caption(graph, record)
         return graph
 
     def render(self, format: str, record: StepRecord | None = None, scale: float = 1.5) -> bytes:
         """Return the picture as svg, png, pdf or dot. A PNG has `scale` pixels to the point."""
         if format == "svg" and record is not None:
-            overlay = self._canvas("transparent")
-            self._paint_step(overlay, record)
-            svg = _run_graphviz(overlay.source, "svg")
-            return self._bare_svg[: self._bare_svg.rindex(b"</svg>")] + _step_layer(svg)
+            parts = (self._known_svg_of(*part) for part in self._parts_of(record))
+            opening, closing, rest = self._bare_svg.rpartition(b"</g>")
+            return b"".join([opening, *parts, self._svg_of(Picture._paint_caption, record), closing, rest])
         graph = self.graph(record)
         if format == "png":
             fitting = min(
@@ -91,7 +98,7 @@ class Picture:
     @cached_property
     def _bare_net(self) -> Any:
         graph, layout = self._canvas("white"), self.layout
-        bars = {z.name: f"z{index}" for index, z in enumerate(self.net.transitions)}
+        bars = self._bar_ids
         for z in self.net.transitions:
             tip = _plain(z.description or z.name)
             self._bar(graph, bars[z.name], z.name, INK, tooltip=tip)
@@ -99,8 +106,8 @@ class Picture:
             self._label(
                 graph, bars[z.name], z.name, Point(x, top - size.TRANSITION_LABEL_RISE), size.TRANSITION_FONT
             )
-        for index, place in enumerate(self.net.places):
-            node, centre = f"p{index}", layout.places[place.name]
+        for place in self.net.places:
+            node, centre = self._place_ids[place.name], layout.places[place.name]
             tip = _plain(place.description or place.name)
             style = {"shape": "circle", "style": "filled", "fillcolor": "white", "penwidth": "1.6"}
             self._node(
@@ -122,45 +129,68 @@ class Picture:
                 self._arc(graph, node, bars[consumer.name], layout.inputs[place.name], id=f"{node}_to")
         return graph
 
-    def _paint_step(self, graph: Any, record: StepRecord) -> None:
-        layout, moves = self.layout, shown_moves(record)
-        for index, z in enumerate(dict.fromkeys(move.transition for move in moves)):
-            self._bar(graph, f"fired{index}", z, ACCENT)
-        arcs = (arc for move in moves for arc in (layout.inputs[move.source], layout.outputs[move.target]))
-        graph.node(
-            "pen", pos="0,0", shape="point", width="0", style="invis"
-        )  # made last, so its arcs are on top
+    def _parts_of(self, record: StepRecord) -> Iterator[_Part]:
+        """Yield what is painted over the bare net, from the bottom up, apart from the caption."""
+        moves = shown_moves(record)
+        for z in dict.fromkeys(move.transition for move in moves):
+            yield Picture._paint_fired, z
+        arcs = (arc for move in moves for arc in (("inputs", move.source), ("outputs", move.target)))
         for arc in dict.fromkeys(arcs):
-            self._arc(graph, "pen", "pen", arc, nudge=2, color=ACCENT, penwidth="2.4")
+            yield Picture._paint_used, *arc
         reached = {move.target for move in moves} | {token.place for token in record.entered}
-        for index, (place, tokens) in enumerate(record.marking.items()):
-            if not tokens:
-                continue
-            mark, centre = self._marks.of_tokens(tokens), layout.places[place]
-            if place in reached:
-                ring = {"shape": "circle", "color": ACCENT, "penwidth": "2.6"}
-                self._node(graph, f"reached{index}", centre, 2 * size.RADIUS, 2 * size.RADIUS, **ring)
-            side = TOKEN_RADIUS * (1.55 if mark.counted else 2)
-            self._node(
-                graph,
-                f"tokens{index}",
-                centre,
-                side,
-                side,
-                shape="square" if mark.counted else "circle",
-                fixedsize="shape",
-                margin="0",
-                style="filled",
-                penwidth="0",
-                fillcolor=mark.colour,
-                label=_markup(mark.text),
-                fontcolor="white",
-                fontsize=str(mark.size),
-                tooltip=_plain(shorten(", ".join(token.name for token in tokens[:20]), 200)),
-            )
+        for place, tokens in record.marking.items():
+            if tokens:
+                if place in reached:
+                    yield Picture._paint_reached, place
+                names = shorten(", ".join(token.name for token in tokens[:20]), 200)
+                yield Picture._paint_tokens, place, self._marks.of_tokens(tokens), names
+
+    def _paint_fired(self, graph: Any, z: str) -> None:
+        self._bar(graph, f"{self._bar_ids[z]}_fired", z, ACCENT)
+
+    def _paint_used(self, graph: Any, side: str, place: str) -> None:
+        node = f"{self._place_ids[place]}_{side}"  # Graphviz paints arcs in the order of their nodes
+        graph.node(node, pos="0,0", shape="point", width="0", style="invis")
+        self._arc(
+            graph, node, node, getattr(self.layout, side)[place], 2, id=node, color=ACCENT, penwidth="2.4"
+        )
+
+    def _paint_reached(self, graph: Any, place: str) -> None:
+        ring = {"shape": "circle", "color": ACCENT, "penwidth": "2.6"}
+        node, diameter = f"{self._place_ids[place]}_reached", 2 * size.RADIUS
+        self._node(graph, node, self.layout.places[place], diameter, diameter, **ring)
+
+    def _paint_tokens(self, graph: Any, place: str, mark: Mark, names: str) -> None:
+        side = TOKEN_RADIUS * (1.55 if mark.counted else 2)
+        self._node(
+            graph,
+            f"{self._place_ids[place]}_tokens",
+            self.layout.places[place],
+            side,
+            side,
+            shape="square" if mark.counted else "circle",
+            fixedsize="shape",
+            margin="0",
+            style="filled",
+            penwidth="0",
+            fillcolor=mark.colour,
+            label=_markup(mark.text),
+            fontcolor="white",
+            fontsize=str(mark.size),
+            tooltip=_plain(names),
+        )
+
+    def _paint_caption(self, graph: Any, record: StepRecord) -> None:
         self._caption(graph, 0, caption(record), 15)
         for line, text in enumerate(_wrapped(changed_values(record), self.width - 40, 13), 1):
             self._caption(graph, line, text, 13)
+
+    def _svg_of(self, paint: Callable[..., None], *arguments: Any) -> bytes:
+        """Return the SVG elements of one part, in the coordinates of the bare net's group."""
+        graph = self._canvas("transparent")
+        paint(self, graph, *arguments)
+        svg = _run_graphviz(graph.source, "svg")
+        return svg[svg.index(b"<!--", svg.index(b"<g ")) : svg.rindex(b"</g>")]
 
     def _caption(self, graph: Any, line: int, text: str, font: float) -> None:
         room = self.width - 40
@@ -237,12 +267,10 @@ def _wrapped(items: Iterable[str], width: float, font: float) -> list[str]:
     return lines
 
 
-def _step_layer(svg: bytes) -> bytes:
-    return svg[svg.index(b"<g ") :].replace(b'id="graph0"', b'id="step"', 1)
-
-
 def _run_graphviz(source: str, format: str) -> bytes:
-    return bytes(_pygraphviz().AGraph(string=source).draw(format=format, prog="nop2"))
+    graph = _pygraphviz().AGraph(string=source)
+    graph.has_layout = True  # so it draws with nop2, which keeps every position, and does not warn of size
+    return bytes(graph.draw(format=format))
 
 
 @cache

@@ -41,8 +41,8 @@ class Player:
         return webbrowser.open(self.save(path).resolve().as_uri())
 
     def _repr_html_(self) -> str:
-        page = html.escape(self.html)
-        return f'<div><iframe title="player" sandbox="allow-scripts" style="width:100%;height:640px;border:0" srcdoc="{page}"></iframe></div>'
+        frame = 'title="player" sandbox="allow-scripts" style="width:100%;height:640px;border:0"'
+        return f'<div><iframe {frame} srcdoc="{html.escape(self.html)}"></iframe></div>'
 
 
 def play(

@@ -33,7 +33,8 @@ def plot(sim: Simulation, *what: str | Chart | Plot) -> "Figure":
 
 def write_plots(sim: Simulation, folder: PathLike, *what: str | Chart | Plot) -> list[Path]:
     """Write what `plot` would draw as one PNG for each panel, and return the paths."""
-    timeline, paths = Timeline(sim.net, sim.records.eventful()), []
+    timeline = Timeline(sim.net, sim.records.eventful())
+    paths: list[Path] = []
     for chart in _charts(timeline, what):
         stem = re.sub(r"\W+", "-", chart.title.lower()).strip("-")[:60] or "chart"
         path = Path(folder, f"{stem}.png")

@@ -1,16 +1,21 @@
 """The Z1–Z4 net that trains a neural network with regularization. `paper` holds its matrices and places."""
 
+import inspect
 from typing import Annotated, Any, Literal
 
 import numpy as np
-
-from . import mlp, paper, rbf, report
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gnsim import Net, Source, State, Token, model, neural
 
+from . import mlp, paper, rbf, report
+
 Transfer = Literal["tansig", "logsig", "purelin"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+_RBF_ONLY = {"fault_rate", "width"}
+_MLP_ONLY = {"gamma", "max_iterations", "goal", "overfit_ratio", "training", "learning_rate"}
+_MLP_ONLY |= {"hidden_transfer", "output_transfer"}
 
 
 @model
@@ -51,6 +56,7 @@ def build(
     fault_rate: rbf: the chance that a node is dead
     width: rbf: Δ; by default to suit the data
     """
+    given = dict(locals())
     dataset = neural.load_data(data, target=target, inputs=inputs, rng=np.random.default_rng(0))
     about = "input and target vectors"
     alpha: Token | Source = Token("α", "L1", {"data": dataset}, description=about)
@@ -85,6 +91,11 @@ def build(
         "rounds": (),
     }
 
+    remarks = [
+        f"The parameter {name} has no effect with network={network}."
+        for name, parameter in inspect.signature(build).parameters.items()
+        if name in (_RBF_ONLY if network == "mlp" else _MLP_ONLY) and given[name] != parameter.default
+    ]
     backend = mlp if network == "mlp" else rbf
     measures = ["test_mse", "corrections", *(["gamma"] if network == "mlp" else ["lambda", "mpe"])]
     return Net(
@@ -107,5 +118,5 @@ def build(
         charts=report.charts(network == "rbf", dataset),
         measures={name: report.measure(name) for name in measures},
         status=report.status,
-        report=report.report,
+        report=lambda state: report.report(state, remarks),
     )

@@ -20,7 +20,7 @@ def status(state: State) -> str:
     return f"round {theta['round']}, update {theta['updates']}, γ {theta['gamma']:.4g}, msereg {theta['msereg']:.4g}"
 
 
-def report(state: State) -> list[Any]:
+def report(state: State, remarks: Sequence[str] = ()) -> list[Any]:
     """Return a row for each round, the test error, and why training stopped."""
     if state["L3"]:
         data = state["L3"][0]["data"]
@@ -37,6 +37,7 @@ def report(state: State) -> list[Any]:
     lines = [
         f"Data: {data.name}, {len(data.inputs):,} rows, {columns}.",
         *data.notes,
+        *remarks,
         *([rows] if rows else []),
     ]
     if not state["L21"]:
@@ -44,16 +45,17 @@ def report(state: State) -> list[Any]:
     result = state["L21"][0]
     count = f"{result['corrections']} correction{'s' * (result['corrections'] != 1)}"
     ending = (
-        f"the {count} allowed did not cure the overfitting, so L21 has the best network seen, of round {result['round']}"
+        f"it is still overfit after the {count} allowed; the result is the best seen, of round {result['round']}"
         if result["overfit"]
         else f"the network is not overfit after {count}"
     )
-    units = "; the table is in scaled units" if data.scalable else ""
+    units = "in the data's units" + ("; the table is in scaled units" if data.scalable else "")
+    unseen = len(state["L4"][0]["test"].inputs)
     return [
         *lines,
         f"Result: {result['network'].structure}"
         + (f", λ = {result['lambda']:.5g}." if "lambda" in result else f", γ = {result['gamma']:.4g}."),
-        f"Test error: mse {result['test_mse']:.4g} on {len(state['L4'][0]['test'].inputs):,} unseen rows, in the data's units{units}.",
+        f"Test error: mse {result['test_mse']:.4g} on {unseen:,} unseen rows, {units}.",
         f"Training stopped because {ending}.",
     ]
 
@@ -99,16 +101,17 @@ def _fit(zetas: Sequence[LiveToken]) -> list[Series]:
         network = neural.Network(zeta["structure"], zeta["weights"], scaling)
         return network.predict(x).reshape(len(x), -1)[:, 0]
 
-    parts = [dots(name, now[name]) for name in ("training", "validation") if name in now]
     first = next(zeta for zeta in reversed(zetas) if zeta["round"] == 1)
     shown = [("before regularization", first), ("after", now)] if now is not first else [("network", now)]
-    if len(scaling.input_names) > 1:  # no curve to draw: predictions against the truth, on the hardest rows
-        label, x, y = parts[-1]
-        diagonal = Series("perfect", [y.min(), y.max()], [y.min(), y.max()])
-        return [
-            diagonal,
-            *(Series(f"{name} ({label})", y, predict(zeta, x), dots=True) for name, zeta in shown),
-        ]
+    if len(scaling.input_names) > 1:
+        # No curve can be drawn. Each network is shown on its own round's validation rows, which it has not seen.
+        part = "validation" if "validation" in now else "training"
+        series = []
+        for name, zeta in shown:
+            _, x, y = dots(part, zeta[part])
+            series.append(Series(f"{name} ({part})", y, predict(zeta, x), dots=True))
+        return [Series("perfect", [y.min(), y.max()], [y.min(), y.max()]), *series]
+    parts = [dots(name, now[name]) for name in ("training", "validation") if name in now]
     every_x = np.concatenate([x for _, x, _ in parts])
     grid = np.linspace(every_x.min(), every_x.max(), 160)
     curves = [Series(name, grid, predict(zeta, grid)) for name, zeta in shown]

@@ -112,12 +112,16 @@ def scaling():
         ),
         "tokens, all moving at once": lambda n: (line(n, tokens_per_step=None)[0], 1),
     }
+    done = []  # so that no time goes into freeing a simulation
     for title, make in jobs.items():
+        done.clear()
         times = []
         for size in (10_000, 100_000):
             net, steps = make(size)
             sims = [Simulation(net) for _ in range(5)]
-            times.append(seconds(lambda sims=iter(sims), steps=steps: next(sims).run(steps), 5))
+            times.append(
+                seconds(lambda sims=sims, steps=steps: done.append(sims.pop()) or done[-1].run(steps), 5)
+            )
         row(f"Ten times the {title}", times[1] / times[0], "times as long")
     row("Defining a net of 10,000 transitions and its simulation", seconds(lambda: Simulation(ring(10_000))))
 

@@ -148,3 +148,8 @@ def test_bad_parameters_are_refused_before_the_run(parameters, message):
 def test_divergence_stops_the_run():
     with pytest.raises(RunError, match="diverged"):
         result(training="gd", learning_rate=50)
+
+
+def test_the_report_names_a_parameter_that_does_nothing():
+    sim = after(build(fault_rate=0.2, max_iterations=2))
+    assert "The parameter fault_rate has no effect with network=mlp." in sim.net.report(sim.state)

@@ -51,11 +51,12 @@ def test_moves_are_highlighted_where_the_layout_has_them_and_idle_loops_are_not(
 def test_nothing_shifts_between_frames(training, tmp_path):
     roots = [ElementTree.parse(path).getroot() for path in gnsim.write_frames(training, tmp_path)]
     assert len(roots) == training.steps + 1
-    assert (
-        len({(root.get("viewBox"), root[0].get("transform"), root[1].get("transform")) for root in roots})
-        == 1
-    )
-    assert roots[0][0].get("transform") == roots[0][1].get("transform")
+    assert len({(root.get("viewBox"), root[0].get("transform")) for root in roots}) == 1
+    for root in roots[1:]:
+        place, token = (
+            root.find(f".//*[@id='{name}']").find(f".//{SVG}ellipse") for name in ("p1", "p1_tokens")
+        )
+        assert (place.get("cx"), place.get("cy")) == (token.get("cx"), token.get("cy"))
 
 
 def test_a_second_run_removes_its_stale_frames_and_nothing_else(tmp_path):

@@ -175,7 +175,8 @@ def test_labels_as_rendered_keep_clear_of_all_else(visit, net):
     page = visit(net)
     boxes = page.evaluate(
         """[...document.querySelectorAll("#graph0 text, #graph0 ellipse, #graph0 .bar polygon")]
-           .map((node) => [node.tagName, node.getBBox()]).map(([tag, b]) => [tag, b.x, b.y, b.x + b.width, b.y + b.height])"""
+           .map((node) => [node.tagName, node.getBBox()])
+           .map(([tag, b]) => [tag, b.x, b.y, b.x + b.width, b.y + b.height])"""
     )
     assert sum(tag == "text" for tag, *_ in boxes) == len(net.places) + len(net.transitions)
     for (tag, *a), (other, *b) in itertools.combinations(boxes, 2):

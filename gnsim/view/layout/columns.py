@@ -84,7 +84,7 @@ def candidate_plans(net: Net) -> list[Plan]:
         for n in networkx.lexicographical_topological_sort(cycles, lambda n: written[members[n][0]])
     ]
     as_written = [z for group in groups for z in group]
-    as_reached = []
+    as_reached: list[str] = []
     for group in groups:
         inside = set(group)
         entry = next((z for z in group if not inside.issuperset(graph.pred[z])), group[0])

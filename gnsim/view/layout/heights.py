@@ -6,6 +6,7 @@ It is a linear program whose constraints are differences, so its solution falls 
 from collections import defaultdict
 from collections.abc import Hashable
 from itertools import pairwise
+from typing import Any
 
 from gnsim.view.layout.columns import LEFT, Block, End, Lane, Plan
 from gnsim.view.layout.geometry import GRID
@@ -53,7 +54,7 @@ class _Program:
 
         rows = [row for row in range(len(self.gaps)) for _ in range(2)]
         columns = [column for pair in self.gaps for column in pair]
-        matrix = coo_array(
+        matrix: Any = coo_array(
             ([1.0, -1.0] * len(self.gaps), (rows, columns)), shape=(len(self.gaps), len(self.index))
         )
         costs = [self.costs[column] + 1e-4 for column in range(len(self.index))]  # what is free floats up

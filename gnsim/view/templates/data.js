@@ -50,7 +50,7 @@ function visits(place, test) {
     const to = place.visits[i + 2] < 0 ? Infinity : place.visits[i + 2];
     if (test(version[0], from, to)) {
       const [id, name, chars, ready, delay] = version;
-      found.push({ id, name, chars, ready, delay, from, place });
+      found.push({ id, name, chars, ready, delay, from, to, place });
     }
   }
   return found;

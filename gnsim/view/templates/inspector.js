@@ -97,7 +97,7 @@ function placeDetails(index, step, actions) {
 function tokenDetails(wanted, step, actions) {
   const record = recordAt(step);
   const past = run.places.flatMap((place) => visits(place, (id, from) => id === wanted && from <= step));
-  const [token] = run.places.flatMap((place) => visits(place, (id, from, to) => id === wanted && from <= step && step < to));
+  const token = past.find((visit) => step < visit.to);
   const now = token
     ? [heading(`${token.name} #${wanted}`, `in ${token.place.label}`), element("p", {}, whatBefell(token, step, record)), valuesTable(token, record)]
     : [heading(`Token #${wanted}`, past.length ? "has merged or left the net" : "has not come yet")];
