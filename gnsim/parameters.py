@@ -92,8 +92,8 @@ def converted(value: Any, annotation: Any) -> Any:
         except (ValueError, RecursionError):
             readings.append(value.split(","))
         else:
-            untyped = annotation is Any
-            readings = [parsed] if untyped else [value, parsed, [value]]
+            is_collection = isinstance(parsed, list | dict)
+            readings = [parsed, value] if annotation is Any or is_collection else [value, parsed, [value]]
     # Wrapped in a list, since pydantic takes no configuration for a class that has its own.
     config = pydantic.ConfigDict(arbitrary_types_allowed=True)
     adapter: Any = pydantic.TypeAdapter(typing.cast(Any, list)[annotation], config=config)

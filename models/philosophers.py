@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-from gnsim import Chart, Net, Place, Token, Transition, W, model
+from gnsim import Chart, Net, Place, State, Token, Transition, W, model
 
 FINISHED = W("its holder has finished", lambda claim, state: len(state[f"thinks {claim['seat']}"]) > 0)
 
@@ -47,6 +47,13 @@ def build(
             Place(f"fork {seat}", capacity=1, priority=1, token_name="ψ", description="the fork is in use"),
             Place(f"put down {seat}", leave=True, description="the fork is free again"),
         ]
+
+    def verdict(state: State) -> list[str]:
+        stuck = all(state[f"waits {seat}"] for seat in table)
+        return [
+            "Deadlock: each holds one fork and waits for a neighbour's." if stuck else "There is no deadlock."
+        ]
+
     return Net(
         "philosophers",
         description="Each philosopher needs both forks beside the plate, and takes them one at a time.",
@@ -54,5 +61,6 @@ def build(
         places=places,
         tokens=[Token(f"P{i}", f"thinks {i}", {"seat": i}, description=f"philosopher {i}") for i in table],
         duration=minutes,
+        report=verdict,
         charts=[Chart("Who eats", places=[f"eats {i}" for i in table])],
     )

@@ -1,11 +1,14 @@
 """Mistakes that can be found in a valid net without running it."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from gnsim.analysis.flow import Finding, Flow
 from gnsim.analysis.traps import traps
 from gnsim.net import Net, Source, Transition, W
 from gnsim.text import listed
+
+_MOST_TWINS = 100  # comparing names is slow
 
 
 def check(net: Net) -> list[Finding]:
@@ -41,11 +44,17 @@ def _unreached(flow: Flow) -> Iterator[Finding]:
             yield Finding(
                 "error", f"transition {z.name}", reason, "Lead a token there, or loosen the condition."
             )
+    dead_ends = [p.name for p in net.places if p.name in flow.reached and not net.consumer(p.name)][
+        :_MOST_TWINS
+    ]
     for place in net.places:
         if place.name not in flow.reached:
             feeder = net.producer(place.name)
             if feeder is None:
-                fix = "Put a Token or a Source in it."
+                twin = (
+                    get_close_matches(place.name, dead_ends, n=1, cutoff=0.8) if len(place.name) > 3 else []
+                )
+                fix = f"Is it {twin[0]!r}, misspelt?" if twin else "Put a Token or a Source in it."
             elif feeder.name in flow.able:
                 fix = f"Open a cell of its column in {feeder.name}, in a row that tokens reach."
             else:

@@ -152,7 +152,8 @@ def _check_measures(model: Model, parameters: Row, measures: Sequence[str]) -> N
     known += [f"{place.name}.{column}" for place in net.places for column in PLACE_COLUMNS]
     known += [f"{z.name}.{column}" for z in net.transitions for column in TRANSITION_COLUMNS]
     for name in set(measures).difference(known):
-        raise DataError(f"There is no measure {name!r}.{did_you_mean(name, known) or f' Try {known[0]!r}.'}")
+        hint = did_you_mean(name, known) or f" Try {known[-1]!r}."
+        raise DataError(f"There is no measure {name!r}.{hint} Name your own with Net(…, measures={{…}}).")
 
 
 @contextmanager

@@ -77,6 +77,20 @@ def _same_everywhere(run: Run) -> Iterator[None]:
         np.random.set_state(states[1])
 
 
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Start workers without the current folder on their path, where a model named queue.py would break them."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
+
+
 def on_this_machine(runs: list[Run], workers: int | None) -> Generator[tuple[int, Row], None, None]:
     """Yield each run's number and result as it finishes."""
     from concurrent.futures import BrokenExecutor
@@ -86,7 +100,7 @@ def on_this_machine(runs: list[Run], workers: int | None) -> Generator[tuple[int
     count = min(workers or joblib.cpu_count(), len(runs))
     unfinished = dict.fromkeys(run.number for run in runs)
     try:
-        with warnings.catch_warnings():
+        with _safe_path(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="joblib")  # about the tasks that Ctrl-C cancels
             for number, row in joblib.Parallel(count, return_as="generator_unordered")(
                 map(joblib.delayed(_make), runs)
@@ -103,7 +117,9 @@ def on_this_machine(runs: list[Run], workers: int | None) -> Generator[tuple[int
 
         for number in unfinished:
             try:
-                yield get_reusable_executor(1).submit(_make, runs[number]).result()
+                with _safe_path():
+                    future = get_reusable_executor(1).submit(_make, runs[number])
+                yield future.result()
             except BrokenExecutor:
                 yield number, {"error": "The worker process died, perhaps for want of memory."}
 

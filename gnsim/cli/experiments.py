@@ -79,9 +79,14 @@ def sweep(
     for path, table in ((output, result.runs), (summary, result.summary)):
         if path:
             wrote(gnsim.save_table(table, path))
+    told = set()
     for row in result.failures.head(_MOST_FAILURES).to_dict("records"):
         point = "".join(f"--set {name}={value} " for name, value in zip(grid, row.values(), strict=False))
-        warn(f"The run with {point}--seed {row['seed']} failed. {row['error']}", "red")
+        warn(
+            f"The run with {point}--seed {row['seed']} failed. {'' if row['error'] in told else row['error']}",
+            "red",
+        )
+        told.add(row["error"])
     if len(result.failures):
         warn(f"{len(result.failures):,} of {len(result.runs):,} runs failed.", "red")
     if result.interrupted:

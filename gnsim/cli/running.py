@@ -4,6 +4,7 @@ import json
 import math
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from enum import StrEnum
@@ -27,6 +28,8 @@ from gnsim.cli.shared import (
     warn,
     wrote,
 )
+
+_SECONDS_BETWEEN_LINES = 5
 
 
 class FrameFormat(StrEnum):
@@ -114,11 +117,15 @@ def _spinner(sim: gnsim.Simulation, steps: int | None) -> Iterator[Callable[[], 
 
     from gnsim.text import printable
 
+    next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+
     def update() -> None:
-        status = _asked(sim, "status") or ""
-        progress.update(
-            task, completed=sim.steps, description=escape(printable(f"Step {sim.steps:,}  {status}"))
-        )
+        nonlocal next_line
+        text = printable(f"Step {sim.steps:,}  {_asked(sim, 'status') or ''}")
+        progress.update(task, completed=sim.steps, description=escape(text))
+        if progress.disable and time.monotonic() > next_line:  # a log cannot hold a bar
+            next_line += _SECONDS_BETWEEN_LINES
+            warn(text.rstrip())
 
     with _progress() as progress:
         task = progress.add_task("Step 0", total=steps)

@@ -184,7 +184,12 @@ class Replay:
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
         series = [
-            (printable(str(label)), self._array(steps), self._array(values), "steps" if is_count else "line")
+            (
+                printable(str(label)),
+                self._array(steps),
+                self._array(values),
+                "counts" if is_count else "values",
+            )
             for label, (steps, values), is_count in self._timeline.lines(chart)
         ]
         return {

@@ -2,18 +2,35 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from gnsim.engine import LiveToken, StepRecord
 from gnsim.engine.records import Change, Move
-from gnsim.net import Net
+from gnsim.net import Net, Source
 from gnsim.text import listed, pretty, printable, summary
 
 MOST_SENTENCES = 60  # in one step; nobody reads more
 _MOST_NAMES = 6
 
 
-def _name(token: LiveToken) -> str:
-    return pretty(token.name)
+def _name(net: Net, token: LiveToken) -> str:
+    """Return the token's name, with its id if the net lets in several of that name."""
+    return pretty(token.name) + (f" #{token.id}" if token.name in _cast(net).shared_names else "")
+
+
+class _Cast(NamedTuple):
+    shared_names: set[str]
+    descriptions: dict[tuple[str, str], str]  # by a token's name and first place
+
+
+@lru_cache(maxsize=1)
+def _cast(net: Net) -> _Cast:
+    counts: Counter[str] = Counter()
+    for token in net.tokens:
+        counts[token.name] += 2 if isinstance(token, Source) and token.limit != 1 else 1
+    descriptions = {(token.name, token.place): token.description for token in net.tokens}
+    return _Cast({name for name, count in counts.items() if count > 1}, descriptions)
 
 
 def _few(words: list[str]) -> str:
@@ -56,7 +73,7 @@ def _computed(record: StepRecord) -> dict[LiveToken, list[Change]]:
 
 def caption(record: StepRecord) -> str:
     """Return the step in one line."""
-    clauses = []
+    net, clauses = record.net, []
     for moves in _journeys(record):
         first = moves[0]
         onward = _few([pretty(move.target) for move in moves if move.source != move.target])
@@ -66,11 +83,13 @@ def caption(record: StepRecord) -> str:
             action = (
                 f"from {pretty(first.source)} to {onward}" if onward else f"loops in {pretty(first.source)}"
             )
-        clauses.append(f"{pretty(first.transition)}: {_name(first.token)} {action}")
+        clauses.append(f"{pretty(first.transition)}: {_name(net, first.token)} {action}")
     clauses += [f"merge in {pretty(merge.place)}" for merge in record.merges]
     for tokens, verb in ((record.left, "leave"), (record.entered, "enter")):
         if tokens:
-            clauses.append(f"{_few([_name(token) for token in tokens])} {verb}{'s' * (len(tokens) == 1)}")
+            clauses.append(
+                f"{_few([_name(net, token) for token in tokens])} {verb}{'s' * (len(tokens) == 1)}"
+            )
     clauses = _counted(clauses)
     time = "" if record.time == record.step else f", time {record.time}"
     return f"Step {record.step}{time}   {';  '.join(clauses) or 'nothing moves'}"
@@ -99,18 +118,19 @@ def sentences(record: StepRecord) -> list[str]:
 def _sentences(record: StepRecord) -> Iterator[str]:
     net = record.net
     for token in record.left:
-        yield f"{_name(token)} leaves the net from {pretty(token.place)}."
+        yield f"{_name(net, token)} leaves the net from {pretty(token.place)}."
     for moves in _journeys(record):
         yield _journey(net, moves)
     for merge in record.merges:
-        yield f"In {pretty(merge.place)}, {_few([_name(p) for p in merge.parts])} unite into {_name(merge.token)}."
+        parts = _few([_name(net, part) for part in merge.parts])
+        yield f"In {pretty(merge.place)}, {parts} unite into {_name(net, merge.token)}."
     for token, changes in _computed(record).items():
-        yield f"In {pretty(token.place)}, {_name(token)} gets {_values(changes)}."
-    about = _token_descriptions(net) if record.entered else {}
+        yield f"In {pretty(token.place)}, {_name(net, token)} gets {_values(changes)}."
     for token in record.entered:
-        yield f"{_name(token)}{_aside(about.get((token.name, token.place), ''))} enters {_place(net, token.place)}."
+        about = _cast(net).descriptions.get((token.name, token.place), "")
+        yield f"{_name(net, token)}{_aside(about)} enters {_place(net, token.place)}."
     for token in record.kept_outside:
-        yield f"{_name(token)} waits outside, because {pretty(token.place)} is full."
+        yield f"{_name(net, token)} waits outside, because {pretty(token.place)} is full."
 
 
 def _journey(net: Net, moves: list[Move]) -> str:
@@ -129,7 +149,7 @@ def _journey(net: Net, moves: list[Move]) -> str:
     cells = (z.predicates[move.source, move.target] for move in onward or moves)
     grounds = list(dict.fromkeys(f"“{printable(cell.text)}”" for cell in cells if cell is not True))
     because = f", because {_few(grounds)}" if grounds else ""
-    return f"{pretty(z.name)}: {_name(first.token)} {action}{because}."
+    return f"{pretty(z.name)}: {_name(net, first.token)} {action}{because}."
 
 
 def _place(net: Net, name: str) -> str:
@@ -138,7 +158,3 @@ def _place(net: Net, name: str) -> str:
 
 def _aside(description: str) -> str:
     return f" ({printable(description).rstrip('.')})" if description else ""
-
-
-def _token_descriptions(net: Net) -> dict[tuple[str, str], str]:
-    return {(token.name, token.place): token.description for token in net.tokens if token.description}

@@ -58,9 +58,9 @@ class Timeline:
                 counts.append(counts[-1] + more)
 
     def first_charts(self) -> list[Chart | Plot]:
-        """Return the net's own charts or, if it names none, its first numbers and its busiest places."""
+        """Return the net's own charts or, if it names none, its busiest places and the numbers that came last."""
         busiest = sorted(self.occupancy, key=lambda place: -len(self.occupancy[place][0]))[:4]
-        numbers = [Chart(str(name), [name]) for name in list(self.characteristics)[:2]]
+        numbers = [Chart(str(name), [name]) for name in list(self.characteristics)[:-3:-1]]
         return list(self.net.charts) or [*numbers, Chart("Tokens in places", places=busiest)]
 
     def lines(self, chart: Chart) -> list[tuple[str, Points, bool]]:

@@ -77,7 +77,9 @@ def marking_table(marking: Mapping[str, Sequence[LiveToken]]) -> RenderableType:
             rows.append({"place": pretty(place), "token": _title(token), "characteristics": values})
         if len(held) > 5:
             rows.append({"place": pretty(place), "token": f"{len(held) - 5:,} more", "characteristics": ""})
-    return table(rows[: 3 * _MOST_ROWS]) if rows else Text("No tokens are in the net.")
+    if len(rows) > 3 * _MOST_ROWS:
+        rows[3 * _MOST_ROWS :] = [{"place": "…", "token": "", "characteristics": ""}]
+    return table(rows) if rows else Text("No tokens are in the net.")
 
 
 def transition_view(z: Transition, record: StepRecord) -> RenderableType:

@@ -50,12 +50,19 @@ def report(state: State, remarks: Sequence[str] = ()) -> list[Any]:
         else f"the network is not overfit after {count}"
     )
     units = "in the data's units" + ("; the table is in scaled units" if data.scalable else "")
-    unseen = len(state["L4"][0]["test"].inputs)
+    test = state["L4"][0]["test"].targets
+    unseen, baseline = len(test), float(((test - data.targets.mean(axis=0)) ** 2).mean())
+    comparison = f"Always predicting the mean would give {baseline:.4g}."
+    if "lambda" in result and result["test_mse"] > baseline:
+        comparison += " A dead node pulls the output to 0, so subtract the targets' mean or lower fault_rate."
+    setting = f"γ = {result['gamma']:.4g}"
+    if "lambda" in result:
+        setting = f"λ = {result['lambda']:.5g} for a fault rate of {state['L12'][0]['fault_rate']:g}"
     return [
         *lines,
-        f"Result: {result['network'].structure}"
-        + (f", λ = {result['lambda']:.5g}." if "lambda" in result else f", γ = {result['gamma']:.4g}."),
+        f"Result: {result['network'].structure}, {setting}.",
         f"Test error: mse {result['test_mse']:.4g} on {unseen:,} unseen rows, {units}.",
+        comparison,
         f"Training stopped because {ending}.",
     ]
 

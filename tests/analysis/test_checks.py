@@ -110,3 +110,9 @@ def test_the_fault_is_found_and_its_fix_silences_the_check(case):
 
 def test_one_resident_token_is_no_pile():
     assert check(one_transition(RESIDENT, ["x@a"])) == []
+
+
+def test_a_misspelt_row_is_pointed_out():
+    transitions = [Transition("Y", {"door": {"queue": True}}), Transition("Z", {"queu": {"out": True}})]
+    findings = check(Net("n", transitions=transitions, tokens=[Token("x", "door")]))
+    assert "Is it 'queue', misspelt?" in [finding.fix for finding in findings]

@@ -136,3 +136,10 @@ def test_a_dask_cluster_gives_the_same_rows_though_a_worker_dies_midway(mine, tm
         on_cluster = gnsim.sweep(mine, grid, fixed=fixed, replications=4, cluster=address)
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
     pd.testing.assert_frame_equal(on_cluster.runs, sweep(mine, grid, replications=4, workers=1).runs)
+
+
+def test_a_model_named_like_a_standard_module_does_not_break_the_workers(mine):
+    mine.rename(mine.with_name("queue.py"))
+    code = "import gnsim; print(len(gnsim.sweep('queue.py', workers=2).runs['x'].dropna()))"
+    done = subprocess.run([sys.executable, "-P", "-c", code], cwd=mine.parent, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("10\n", "")

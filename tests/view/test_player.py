@@ -54,6 +54,10 @@ def step_of(page):
     return int(page.input_value("#slider"))
 
 
+ON_TOP = """(node) => {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}"""
 WALK = """([button, steps]) => Array.from({length: steps}, () => {
     document.getElementById(button).click();
     return [...document.querySelectorAll("#marks > g")].map((slot, index) => [
@@ -84,7 +88,9 @@ def test_keys_slider_jump_and_address(visit, training):
     correction = next(record.step for record in training.records if record.marking["L22"])
     assert step_of(page) == correction
     assert page.url.endswith(f"#step={correction}")
-    page.fill("#slider", "100")
+    page.fill("#slider", "99")
+    page.focus("#speed")
+    page.keyboard.press("PageDown")
     assert page.inner_text("#heading").startswith("Step 100")
 
 
@@ -134,7 +140,7 @@ def test_a_place_shows_changes_history_and_why_tokens_stayed(visit, training):
 def test_charts_follow_the_step(visit, training):
     page = visit(training, "#step=20")
     assert page.locator("figcaption b").all_inner_texts() == ["Errors", "Fit", "Learning curves"]
-    assert f"mse {training.records[20].marking['L17'][0]['mse']:.4g}" in page.inner_text("figcaption")
+    assert f"mse = {training.records[20].marking['L17'][0]['mse']:.4g}" in page.inner_text("figcaption")
     cursor, fit = page.locator(".cursor").first, page.locator("figure > svg").nth(1)
     before = cursor.bounding_box()["x"], fit.inner_html()
     page.keyboard.press("End")
@@ -196,6 +202,7 @@ def test_it_fits_a_projector_and_a_phone(visit, training, size, scheme):
     for selector in ("#stage", "#play", "#slider", "#jump", "#heading"):
         area = page.locator(selector).bounding_box()
         assert area["x"] + area["width"] <= size[0] and area["y"] + area["height"] <= size[1]
+    assert page.evaluate(f"[...document.querySelectorAll('nav button, nav select')].every({ON_TOP})")
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (paper == "rgb(255, 255, 255)") == (scheme == "light")
 

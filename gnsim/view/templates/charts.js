@@ -48,14 +48,14 @@ function thinned(points) {
   });
 }
 
-// Series differ in dash or shape as well as in colour.
+// Values and counts against time hold until they change. Series differ in dash or shape as well as in colour.
 function seriesShape(points, kind, index, nth) {
   const stroke = `stroke: var(--s${index % 6})`;
   if (kind === "dots" || points.length === 1) {
     const dot = nth % 2 ? "m-2.5-2.5l5 5m0-5l-5 5" : "m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0";
     return shape("path", { class: "series", style: `${stroke}; stroke-width: 1.3`, d: points.map((at) => `M${at}${dot}`).join("") });
   }
-  const d = points.map(([x, y], i) => (i && kind === "steps" ? `H${x}V${y}` : `${i ? "L" : "M"}${x},${y}`)).join("");
+  const d = points.map(([x, y], i) => (i && kind !== "line" ? `H${x}V${y}` : `${i ? "L" : "M"}${x},${y}`)).join("");
   return shape("path", { class: "series", style: stroke, "stroke-dasharray": DASHES[nth % 4], d });
 }
 
@@ -89,7 +89,7 @@ class ChartView {
     this.cursor.setAttribute("transform", `translate(${this.x(timeAt(step))} 0)`);
     chart.frames[0].forEach(([, steps, values], index) => {
       const latest = lastUpTo(numbers(steps), step);
-      this.readouts[index].textContent = latest < 0 ? "" : ` ${brief(numbers(values)[latest])}`;
+      this.readouts[index].textContent = latest < 0 ? "" : ` = ${brief(numbers(values)[latest])}`;
     });
   }
 
@@ -99,7 +99,7 @@ class ChartView {
     const all = chart.frames.flat();
     const dots = chart.log ? [] : all.filter((series) => series[3] === "dots");
     const heights = (dots.length ? dots : all).map((series) => numbers(series[2]));
-    const counts = chart.timed && all.every((series) => series[3] === "steps");
+    const counts = chart.timed && all.every((series) => series[3] === "counts");
     const across = chart.timed ? [[run.start, timeAt(run.last)]] : all.map((series) => numbers(series[1]));
     this.x = scale(across, chart.logX, MARGIN.left, width - MARGIN.right, chart.timed && run.timeStep >= 1);
     this.y = scale(counts ? [[0, 1], ...heights] : heights, chart.log, CHART_HEIGHT - MARGIN.bottom - 4, MARGIN.top, counts);
@@ -114,17 +114,17 @@ class ChartView {
     ]);
     const marks = x.ticks.map((tick) => shape("text", { x: x(tick), y: floor + 15, "text-anchor": "middle" }, brief(tick)));
     const area = shape("svg", { width, height: floor });
-    const seen = { dots: 0, line: 0, steps: 0 };
+    const seen = { dots: 0, line: 0, values: 0, counts: 0 };
     this.readouts = [];
     const keys = frame.map(([label, xs, ys, kind], index) => {
       const heights = numbers(ys);
       const points = numbers(xs).map((value, i) => [x(chart.timed ? run.start + value * run.timeStep : value), y(heights[i])]);
-      if (kind === "steps") points.push([x(timeAt(run.last)), points.at(-1)[1]]);
+      if (kind === "counts") points.push([x(timeAt(run.last)), points.at(-1)[1]]);
       const drawable = points.filter((point) => point.every(Number.isFinite)).map((point) => point.map((v) => Math.round(v * 10) / 10));
       const nth = seen[kind]++;
       area.append(seriesShape(kind === "dots" ? drawable : thinned(drawable), kind, index, nth));
       const sample = seriesShape(kind === "dots" ? [[10, 4]] : [[0, 4], [20, 4]], kind, index, nth);
-      this.readouts.push(element("span"));
+      this.readouts.push(element("output", { "aria-live": "off" }));
       return element("span", {}, shape("svg", { "aria-hidden": true }, sample), label, this.readouts[index]);
     });
     this.legend.replaceChildren(...keys.slice(-8));

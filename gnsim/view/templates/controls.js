@@ -108,16 +108,18 @@ const COMMANDS = [
   ["theme", ["d"], toggleTheme],
   ["show-charts", ["c"], () => openTab(true)],
   ["show-details", ["i"], () => openTab(false)],
+  [null, ["?"], () => $("keys").togglePopover()],
   [null, ["ArrowUp"], () => changeSpeed(1)],
   [null, ["ArrowDown"], () => changeSpeed(-1)],
 ];
+const STEP_KEYS = ["ArrowLeft", "ArrowRight", "PageUp", "PageDown"]; // a clicker must work wherever the focus is
 const PANS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
 function onKey(event) {
   const { key, target } = event;
   const vertical = key === "ArrowUp" || key === "ArrowDown";
   const isOwn =
-    (target.matches("select") && key !== "ArrowLeft" && key !== "ArrowRight") ||
+    (target.matches("select") && !STEP_KEYS.includes(key)) ||
     (target.matches("button:focus-visible") && key === " ") ||
     (target.closest("aside section") && vertical && !event.shiftKey);
   if (isOwn || event.ctrlKey || event.metaKey || event.altKey) return;

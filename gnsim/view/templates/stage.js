@@ -133,11 +133,11 @@ function setUpStage(onChoose) {
   const titled = (kind, part) => [`${kind} ${part.name}`, part.about[0]].filter(Boolean).join(": ");
   run.transitions.forEach((z, index) => {
     const [x, top, bottom] = z.bar;
-    const area = shape("rect", { x: x - 15, y: top - 40, width: 30, height: bottom - top + 44, rx: 6 });
+    const area = shape("rect", { x: x - 14, y: top - 18, width: 28, height: bottom - top + 22, rx: 6 });
     addHit(`z${index}`, titled("Transition", z), area, onChoose);
   });
   run.places.forEach((place, index) => {
-    const area = shape("circle", { cx: place.at[0], cy: place.at[1], r: run.radius + 4 });
+    const area = shape("circle", { cx: place.at[0], cy: place.at[1], r: run.radius + 2 });
     addHit(`p${index}`, titled("Place", place), area, onChoose);
   });
   fit();
