@@ -63,7 +63,7 @@ class Statistics:
         self._sim = sim
         self._start = sim.steps + Clock(net.start, net.time_step).steps_in(warm_up)
         self._places = {place.name: _Tally(self._start) for place in net.places}
-        self._ends = {place.name for place in net.places if not place.leave and not net.consumer(place.name)}
+        self._ends = {p.name: p.token_name for p in net.places if not p.leave and not net.consumer(p.name)}
         self._firings: Counter[str] = Counter()
         self._moves: Counter[str] = Counter()
         self._entered: dict[int, int] = {}  # for each token on its way, by id
@@ -106,7 +106,7 @@ class Statistics:
 
     def as_dict(self) -> dict[str, float]:
         """Return the figures by names such as "queue.occupancy" and "Z1.firings", and "time_in_net" of all tokens."""
-        figures = {}
+        figures: dict[str, float] = {}
         for name in self._places:
             figures.update(
                 zip((f"{name}.{column}" for column in PLACE_COLUMNS), self._place_row(name), strict=True)
@@ -129,7 +129,7 @@ class Statistics:
         counted = min(steps, now - self._start)  # how many of these equal steps are past the warm-up
         for token in record.left:
             self._depart(token.place, token.id, now)
-            self._finish(token, now)
+            self._finish(token.id, token.name, now)
         if passages := record.passages:
             if counted > 0:
                 for transition, _, _ in passages:
@@ -143,8 +143,8 @@ class Statistics:
                 if part.id == token.id:
                     self._depart(token.place, token.id, now)
             for _, part in onward:
-                if part.place in self._ends:
-                    self._finish(part, now)
+                if part.place in self._ends:  # a part that merged there has not taken the place's token_name
+                    self._finish(part.id, self._ends[part.place] or part.name, now)
             for merge in record.merges:
                 for part in merge.parts[1:]:
                     self._depart(merge.place, part.id, now)
@@ -167,10 +167,10 @@ class Statistics:
         if now > self._start:
             tally.stays.add(now - came)
 
-    def _finish(self, token: LiveToken, now: int) -> None:
-        came = self._entered.pop(token.id)
+    def _finish(self, number: int, name: str, now: int) -> None:
+        came = self._entered.pop(number)
         if now > self._start:
-            self._lives[token.name].add(now - came)
+            self._lives[name].add(now - came)
 
 
 def _table(index: str, columns: tuple[str, ...], rows: Mapping[str, tuple[float, ...]]) -> "DataFrame":

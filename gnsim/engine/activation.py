@@ -94,12 +94,13 @@ class Gates:
     def __init__(self) -> None:
         self.active: set[Gate] = set()
         self._saved: list[_Saved] = []
+        self._saved_before: list[_Saved] = []
         self._saved_in = -1
 
     def activate(self, now: int, awake: list[LivePlace]) -> dict[Gate, str]:
         """Update the gates, in order of priority, and return the status of each."""
         gates = sorted(self.active.union(place.gate for place in awake if place.gate), key=attrgetter("rank"))
-        self._saved_in = now
+        self._saved_in, self._saved_before = now, self._saved
         self._saved = [(g, g.opens, g.closes, g.length, [arc.used for arc in g.limited_arcs]) for g in gates]
         statuses = {gate: gate.update(now) for gate in gates}
         self.active = {gate for gate in gates if gate.closes is not None}
@@ -107,8 +108,15 @@ class Gates:
 
     def restore(self, now: int) -> None:
         """Undo this step's `activate`, and all use of arcs since."""
-        if self._saved_in != now:
-            return
+        if self._saved_in == now:
+            self._put_back()
+
+    def restore_previous(self) -> None:
+        """After `restore`, undo the step before too."""
+        self._saved, self._saved_in = self._saved_before, -1
+        self._put_back()
+
+    def _put_back(self) -> None:
         for gate, opens, closes, length, used in self._saved:
             gate.opens, gate.closes, gate.length = opens, closes, length
             for arc, count in zip(gate.limited_arcs, used, strict=True):

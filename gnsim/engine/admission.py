@@ -59,6 +59,7 @@ class Entrance:
             if (inflow := Inflow(spec, net, places[spec.place], origins[spec.place])).remaining
         )
         self.due = 0  # the first step before which `admit` has something to do
+        self.unfinished = False  # a function raised in `admit`, so a token may be outside a place with room
 
     def next_step(self) -> int:
         """Return the first step before which a token or a source is due."""
@@ -66,6 +67,7 @@ class Entrance:
 
     def admit(self, now: int, newcomers: Newcomers) -> None:
         """Let in what is due before step `now`. If a function raises, what is left stays due."""
+        self.unfinished = True
         if self.outside:
             self._admit_waiting(now, newcomers)
         calendar, state = self.calendar, self._state
@@ -96,6 +98,7 @@ class Entrance:
             if token is not None:
                 self._offer(token, inflow.place, now, newcomers)
         self.due = 0 if self.outside else calendar[0][0] if calendar else NEVER
+        self.unfinished = False
 
     def _make(self, inflow: Inflow, now: int) -> LiveToken:
         spec = inflow.spec

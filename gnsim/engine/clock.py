@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 NEVER = 2**62  # a step that no run reaches; an int, so that comparisons with it stay exact
+ENDLESS = NEVER - 1  # a token that is ready from this step or later has an infinite delay
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,9 +27,7 @@ class Join:
         self._place, self._merge_by, self._state = place, merge_by, state
         self._groups: dict[Hashable, dict[LiveToken, None]] = {}
         self._keys: dict[LiveToken, Hashable] = {}
-        self._unkeyed: dict[
-            LiveToken, None
-        ] = {}  # keys are asked for only within a step, which can be undone
+        self._unkeyed: dict[LiveToken, None] = {}  # keys are asked for within a step, which can be undone
         # What this step has chosen so far.
         self._attempt = -1
         self._moving_keys: dict[LiveToken, Hashable] = {}

@@ -4,13 +4,13 @@ import heapq
 from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from sortedcontainers import SortedKeyList
 
-from gnsim.engine.clock import NEVER
+from gnsim.engine.clock import ENDLESS, NEVER
 from gnsim.engine.faults import as_time, fault
 from gnsim.engine.state import State, bind
 from gnsim.engine.tokens import LiveToken, Origin
@@ -37,7 +37,7 @@ _SHORT_QUEUE = 64  # up to here, inserting into the middle of a deque is the che
 class SortedQueue(SortedKeyList):  # type: ignore[type-arg]
     """Stands in for a deque where many tokens enter or leave in the middle."""
 
-    append = SortedKeyList.add  # type: ignore[assignment]
+    append = SortedKeyList.add
 
     def popleft(self) -> Any:
         """Remove and return the first token."""
@@ -61,6 +61,8 @@ class Delays:
         if step in self.due:
             self.due[step][token] = place
             return
+        if step >= ENDLESS:
+            return
         if len(self._steps) > 2 * len(self.due) + _SHORT_QUEUE:
             self._steps = sorted(self.due)
         self.due[step] = {token: place}
@@ -68,6 +70,8 @@ class Delays:
 
     def cancel(self, token: LiveToken) -> None:
         """Forget a token that has merged."""
+        if token._ready >= ENDLESS:
+            return
         del self.due[token._ready][token]
         if not self.due[token._ready]:
             del self.due[token._ready]
@@ -86,7 +90,8 @@ class LivePlace:
     __slots__ = (
         *("spec", "name", "on_loop", "on_arrival", "merge", "delay", "join", "room", "bounded", "plain"),
         *("queue", "delayed", "transition", "gate", "arcs", "split", "allowance", "takes_first", "limited"),
-        *("capacity", "can_close", "feeds_full_join", "merges", "left", "rank", "wakes", "_ranked", "_in_order", "_turns", "_delays", "_state"),
+        *("capacity", "can_close", "feeds_full_join", "merges", "left", "rank", "wakes"),
+        *("_ranked", "_priorities_differ", "_in_order", "_turns", "_delays", "_state"),
     )  # fmt: skip
 
     def __init__(
@@ -106,12 +111,12 @@ class LivePlace:
         )
         self.capacity = spec.capacity or 0  # if bounded
         self.room = self.capacity  # what is free after the moves chosen so far
+        self._priorities_differ = priorities_differ
         self._ranked = priorities_differ or spec.delay is not None or spec.merge_by is not None
         self.plain = not self._ranked  # tokens simply queue at the end
 
-        self.queue: deque[LiveToken] = (
-            deque() if spec.merge_by is None else _sorted_queue(())
-        )  # ready, in order
+        # The ready tokens, in order.
+        self.queue: deque[LiveToken] = deque() if spec.merge_by is None else _sorted_queue(())
         self.delayed: dict[LiveToken, None] = {}
         self.left = 0  # how many tokens have left the net from here
         self._turns = count()
@@ -139,7 +144,13 @@ class LivePlace:
         return iter(sorted([*self.queue, *self.delayed], key=_turn) if self.delayed else self.queue)
 
     def __getitem__(self, index: int) -> LiveToken:
-        return list(self)[index] if self.delayed else self.queue[index]
+        if not self.delayed:
+            return self.queue[index]
+        if (
+            index == 0 and not self._priorities_differ
+        ):  # `delayed` is then in order, so nothing need be sorted
+            return min([*islice(self.queue, 1), next(iter(self.delayed))], key=_turn)
+        return list(self)[index]
 
     def set_delay(self, token: LiveToken, first_step: int) -> None:
         """Evaluate the delay of a token that is in the place from the beginning of `first_step`."""
@@ -209,7 +220,8 @@ class LivePlace:
     def clear(self) -> None:
         """Take out all tokens of a leave=True place."""
         if self.join:
-            self.remove(list(self.queue))
+            for token in self.queue:
+                self.join.remove(token)
         self.queue.clear()
 
     def open_columns(self, token: LiveToken) -> tuple[Sequence["Arc"], Closed]:

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from gnsim.display import Displayed
 from gnsim.engine.activation import ACTIVE, CONDITION
+from gnsim.engine.clock import ENDLESS
 from gnsim.engine.places import PLACE_FULL, Arc, Closed, LivePlace
 from gnsim.engine.rest import is_idle_loop
 from gnsim.engine.step import Trace
@@ -208,17 +209,22 @@ class StepRecord(Displayed):
 
     @property
     def _newcomers(self) -> Iterable[tuple[LiveToken, bool]]:
-        return self._trace[8] if self.step >= self._trace[1] else ()
+        return () if self._skipped else self._trace[8]
+
+    @property
+    def _skipped(self) -> bool:
+        """Whether this is one of a series of idle steps, of which only the last touches the marking."""
+        return self.step < self._trace[1]
 
     @property
     def removed(self) -> list[LiveToken]:
         """The tokens of the marking before the step that are not in the one after it."""
-        return removed(self._trace)
+        return [] if self._skipped else removed(self._trace)
 
     @property
     def added(self) -> list[LiveToken]:
         """The tokens of the marking after the step that are not in the one before it, in order of arrival."""
-        return [*(token for _, _, token in self._trace[7]), *self.entered]
+        return [] if self._skipped else [*(token for _, _, token in self._trace[7]), *self.entered]
 
     @cached_property
     def stays(self) -> tuple[Stay, ...]:
@@ -277,7 +283,10 @@ def delay_of(token: LiveToken) -> tuple[int, Why | None]:
     """Return the first step in which the token may move and, if its place has a delay, the reason until then."""
     if not hasattr(token, "_ready"):
         return 0, None
-    return token._ready + 1, Why("delay", f"its delay lasts until step {token._ready + 1}")
+    step = token._ready + 1
+    return step, Why(
+        "delay", "its delay never ends" if step > ENDLESS else f"its delay lasts until step {step}"
+    )
 
 
 def _transition(place: LivePlace) -> Transition:

@@ -44,11 +44,13 @@ class Calm:
         self, now: int, moves: list[Move], notes: list[Note], gates: dict[Gate, str], seeks_rest: bool
     ) -> int | None:
         """Return the first step that may differ from the quiet step `now`; None, if `seeks_rest`, for rest."""
+        if self._entrance.unfinished:
+            return now + 1
         if not (moves or notes or gates) and (ripens := self._delays.next_step()) < NEVER:
             return min(ripens, self._entrance.next_step())  # all tokens are asleep: the usual case, in short
         if moves and not seeks_rest and moves[0][1].target.delay is not None:
             return now + 1
-        if not all(map(is_idle_loop, moves)) or any(map(_loop_has_effect, moves)):
+        if not all(map(is_idle_loop, moves)) or any(_loop_has_effect(move, now) for move in moves):
             return now + 1
         next_id = self._entrance.next_id
         if self._continues != (now, next_id):
@@ -99,9 +101,9 @@ def _asked_a_predicate(note: Note) -> bool:
     return any(arc.test and (arc not in closed or place.split is True) for arc in place.arcs)
 
 
-def _loop_has_effect(move: Move) -> bool:
+def _loop_has_effect(move: Move, now: int) -> bool:
     """Whether an idle loop uses up its arc for later steps, or steps aside for others during a delay."""
-    _, arc, _ = move
+    _, arc, part = move
     place = arc.source
     if (
         arc.capacity is not None
@@ -109,7 +111,7 @@ def _loop_has_effect(move: Move) -> bool:
         and (place.gate.length > 1 or callable(place.gate.transition.active_for))
     ):
         return True
-    return place.delay is not None and len(place) > 1
+    return place.delay is not None and part._ready > now + 1 and len(place) > 1
 
 
 def _rotating(moves: list[Move]) -> set[LivePlace]:

@@ -150,7 +150,11 @@ class Simulation(Displayed):
             )
             if reason != "steps" or self.state._steps >= stop or progress is None:
                 break
-            progress()
+            try:
+                progress()
+            except KeyboardInterrupt:
+                self._reason = "interrupted"
+                raise
             stride = (
                 stride * 2 if time.perf_counter() - began < _SECONDS_BETWEEN_REPORTS else max(1, stride // 2)
             )
@@ -173,7 +177,7 @@ class Simulation(Displayed):
     @property
     def outcome(self) -> Outcome:
         """The outcome of the latest run. After Ctrl-C, or plain steps, its reason is "interrupted" or "steps"."""
-        outcome = self._outcome and self._outcome()
+        outcome = self._outcome() if self._outcome else None
         if outcome is None:
             engine = self._engine
             trace = engine.at_rest if self._reason == "rest" else engine.last
@@ -203,7 +207,8 @@ class Simulation(Displayed):
             self._freeze_outcome()  # someone still holds it, and may yet ask what was waiting
         self._outcome = self._reason = None
         self._engine.stop = stop
-        observe = self._notify if self._watchers else self._recording and self._recording._traces.append
+        keep = None if self._recording is None else self._recording._traces.append
+        observe = self._notify if self._watchers else keep
         try:
             with self._whole_steps(), _rare_collections() if self._records_all else nullcontext():
                 return self._engine.advance(until, seeks_rest, observe)
@@ -261,14 +266,13 @@ class Simulation(Displayed):
 
     def _drop_doubted_step(self, first: int) -> None:
         """Uncount the step before the one that showed rest, if it only seemed to draw a random number."""
-        state = self.state
-        if self._engine.calm.doubted == state._steps - 1 >= first:
+        engine = self._engine
+        *_, newcomers = engine.last
+        if engine.calm.doubted == self.state._steps - 1 >= first and not newcomers:
+            engine.uncount()
             self._untold = None
-            state._steps -= 1
-            state._abandoned += 1
             if self._recording is not None:
                 self._recording._drop_last()
-            self._engine.last = self._engine.before_doubt
 
 
 @contextmanager

@@ -40,9 +40,8 @@ Trace = tuple[
 ]
 
 _rank = attrgetter("rank")
-_SHORT_RUN = (
-    1_000  # so few steps cost nothing to make, and then even a function with a memory is asked in each
-)
+# So few steps cost nothing to make, and then even a function with a memory is asked in each.
+_SHORT_RUN = 1_000
 _NONE_CLOSED: Closed = {}
 _NO_GATES: dict[Gate, str] = {}
 
@@ -77,8 +76,8 @@ class Engine:
         newcomers: list[tuple[LiveToken, bool]] = []
         self.entrance.admit(0, newcomers)
         self.last: Trace = (-1, 0, _NO_GATES, (), [], [], (), [], newcomers)
-        self.at_rest = self.last  # the step that showed the net to be at rest, which is not counted
-        self.before_doubt = self.last  # the step before `calm.doubted`
+        self.at_rest: Trace = self.last  # the step that showed the net to be at rest, which is not counted
+        self.before_doubt: Trace = self.last  # the step before `calm.doubted`
 
     def advance(
         self, until: Function | None, seeks_rest: bool, observe: Callable[[Trace], None] | None
@@ -268,6 +267,19 @@ class Engine:
         except Exception as error:
             raise RunError(f"After step {self.state._steps}, until:\n  {explain(error)}") from error
 
+    def uncount(self) -> None:
+        """Take back the last step, in which tokens only waited or looped unchanged, as the one that showed rest."""
+        _, _, _, _, moves, *_ = self.at_rest = self.last
+        self.last = self.before_doubt
+        self.calm.doubted = -1
+        if self.gates:
+            self.gates.restore_previous()
+        self.state._steps -= 1
+        self.state._abandoned += 1
+        for token, arc, part in moves:  # equal tokens, but the records know them by identity
+            arc.target.remove([part])
+            arc.target.add(token)
+
     def _split(self, token: LiveToken, place: LivePlace, chosen: tuple[Arc, ...]) -> list[Move]:
         if place.split is None:
             raise RunError(_ambiguity(self.state._steps, token, chosen))
@@ -285,7 +297,7 @@ class Engine:
         left: list[LiveToken] = []
         for place in sorted(self.leaving, key=_rank) if len(self.leaving) > 1 else self.leaving:
             place.left += len(place.queue)
-            left += place.queue
+            left.extend(place.queue)  # += would hand the list over to a sorted queue's __radd__
             place.clear()
         self.leaving.clear()
         return left

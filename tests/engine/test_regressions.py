@@ -1,0 +1,106 @@
+"""Corners in which the engine once went wrong."""
+
+import math
+import random
+
+import pytest
+
+from gnsim import Net, Place, RunError, Simulation, Source, Statistics, Token, Transition
+
+
+def net(predicates, places=(), tokens=None, **options):
+    tokens = [Token("α", "in")] if tokens is None else tokens
+    return Net("net", transitions=[Transition("Z", predicates, **options)], places=places, tokens=tokens)
+
+
+def test_tokens_leave_from_a_join():
+    exit_ = Place("out", leave=True, merge_by=lambda chars: 0)
+    tokens = [Token("α", "in"), Token("β", "in")]
+    outcome = Simulation(net({"in": {"out": True}}, [exit_], tokens, tokens_per_step=None)).run()
+    assert outcome.left == {"out": 1}
+
+
+def test_tokens_leave_from_a_join_and_a_plain_place_in_one_step():
+    exits = [Place("join", leave=True, merge_by=lambda chars: 0), Place("plain", leave=True)]
+    outcome = Simulation(net({"in": {"join": True, "plain": True}}, exits, split=True)).run()
+    assert outcome.left == {"join": 1, "plain": 1}
+
+
+def test_records_of_skipped_time_replay_to_the_marking():
+    sim = Simulation(net({"in": {"in": True}}), record=True)
+    sim.run(steps=5_000)
+    held = []
+    for record in sim.records.eventful():
+        for token in record.removed:
+            held.remove(token)
+        held += record.added
+        assert tuple(held) == record.marking["in"]
+
+
+def test_a_recorded_run_goes_on_after_rest_though_the_global_generator_was_used():
+    sim = Simulation(net({"in": {"in": True}}), record=True)
+    random.random()
+    outcome = sim.run()
+    assert (outcome.steps, [stay.reason for stay in outcome.waiting]) == (1, ["loops"])
+    statistics = Statistics(sim)
+    assert sim.step().marking == sim.marking
+    assert statistics.as_dict()["Z.moves"] == 1
+
+
+def test_the_step_that_showed_rest_uses_up_no_arc():
+    sim = Simulation(net({"in": {"in": True, "out": True}}, split=False, capacities={"in": {"in": 1}}))
+    random.random()
+    assert sim.run().reason == "rest"
+    sim.step()
+    assert not sim["out"]
+
+
+def test_the_step_that_brings_a_random_source_its_last_token_is_counted():
+    answers = iter([False, False, True])
+    source = Source("α", "out", when=lambda state: random.random() < 2 and next(answers), limit=1)
+    sim = Simulation(net({"in": {"out": True}}, tokens=[source]), record=True)
+    assert sim.run().steps == 2
+    assert sim.records[-1].marking == sim.marking
+
+
+@pytest.mark.parametrize("delay", [0, 1, lambda token: 0.5])
+def test_loopers_rest_in_a_place_whose_delay_holds_nobody_back(delay):
+    tokens = [Token("α", "in"), Token("β", "in")]
+    sim = Simulation(net({"in": {"in": True}}, [Place("in", delay=delay)], tokens))
+    assert sim.run(at_most=50).reason == "rest"
+
+
+@pytest.mark.parametrize("enters", [0, 3])
+def test_an_endless_delay_does_not_prevent_rest(enters):
+    places, tokens = [Place("in", delay=math.inf)], [Token("α", "in", enters=enters)]
+    outcome = Simulation(net({"in": {"out": True}}, places, tokens)).run()
+    assert (outcome.reason, outcome.steps) == ("rest", enters)
+    assert [stay.explanation for stay in outcome.waiting] == ["its delay never ends"]
+
+
+def test_a_token_whose_delay_failed_on_entering_gets_in_when_the_run_goes_on():
+    delays = iter([None, 1])
+    places, tokens = [Place("in", delay=lambda token: next(delays))], [Token("α", "in", enters=1)]
+    sim = Simulation(net({"in": {"out": True}}, places, tokens))
+    with pytest.raises(RunError, match="delay of place in"):
+        sim.run()
+    assert sim.run().steps == 3
+    assert len(sim["out"]) == 1
+
+
+def test_ctrl_c_while_progress_is_shown_counts_as_an_interruption():
+    def progress():
+        raise KeyboardInterrupt
+
+    sim = Simulation(net({"in": {"in": True}}))
+    with pytest.raises(KeyboardInterrupt):
+        sim.run(steps=10, progress=progress)
+    assert sim.outcome.reason == "interrupted"
+
+
+def test_tokens_that_merge_as_they_finish_are_counted_under_their_new_name():
+    places, tokens = [Place("out", merge=True, token_name="done")], [Token("α", "in"), Token("β", "in")]
+    sim = Simulation(net({"in": {"out": True}}, places, tokens))
+    statistics = Statistics(sim)
+    sim.run()
+    assert statistics.tokens["finished"].to_dict() == {"done": 2}
