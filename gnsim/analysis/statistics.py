@@ -71,6 +71,7 @@ class Statistics:
         for place, tokens in sim.marking.items():
             for token in tokens:
                 self._places[place].since[token.id] = sim.steps
+                self._places[place].arrivals += self._start == 0  # the first tokens have just entered
                 if place not in self._ends:
                     self._entered[token.id] = sim.steps
         sim.watch(self._count)

@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import random
+import threading
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -21,6 +22,8 @@ from gnsim.loading import Model
 from gnsim.net import Net
 
 Row = dict[str, Any]
+
+_ONE_AT_A_TIME = threading.RLock()  # a Dask worker may have several threads, which share those settings
 
 
 class Run(NamedTuple):
@@ -66,15 +69,15 @@ def _same_everywhere(run: Run) -> Iterator[None]:
     import scipy.linalg  # noqa: F401 (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
 
-    states = random.getstate(), np.random.get_state()
-    random.seed(run.seed)
-    np.random.seed(divmod(run.seed, 2**32))
-    try:
-        with threadpool_limits(1), chdir(run.folder if run.folder.is_dir() else os.curdir):
+    with _ONE_AT_A_TIME, threadpool_limits(1), chdir(run.folder if run.folder.is_dir() else os.curdir):
+        states = random.getstate(), np.random.get_state()
+        random.seed(run.seed)
+        np.random.seed(divmod(run.seed, 2**32))
+        try:
             yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from gnsim.engine.faults import as_bool, as_changes, fault
 from gnsim.engine.places import LivePlace
 from gnsim.engine.state import State
 from gnsim.engine.tokens import Identity, LiveToken, Origin, Remembering, new_token
+from gnsim.errors import GNError
 from gnsim.net import Net, Source, Token
 
 Newcomers = list[tuple[LiveToken, bool]]  # each token, and whether it got in
@@ -82,7 +83,9 @@ class Entrance:
                     answer = inflow.when(state)
                     comes = answer is True or (answer is not False and as_bool(answer))
                 except Exception as error:
-                    raise fault(now - 1, f"when of source {inflow.spec.name}", error) from error
+                    raise fault(
+                        now - 1, f"when of source {inflow.spec.name}", error, None, inflow.when
+                    ) from error
                 if not (comes or state._volatile):
                     inflow.declined = (now, self.next_id)
             if inflow.when is None or comes:
@@ -104,9 +107,9 @@ class Entrance:
         spec = inflow.spec
         given: Any = spec.chars
         try:
-            initial = chars = as_changes(given(self._state)) if callable(given) else given._chars
+            initial = chars = _as_chars(given(self._state)) if callable(given) else given._chars
         except Exception as error:
-            raise fault(now - 1, f"chars of source {spec.name}", error) from error
+            raise fault(now - 1, f"chars of source {spec.name}", error, None, given) from error
         if spec.history != 1:
             chars = Remembering({}, spec.history, {}) | initial
         identity = Identity(self.next_id, spec.name, spec.priority, initial)
@@ -136,6 +139,12 @@ class Entrance:
             self.outside[place].popleft()
             if not self.outside[place]:
                 del self.outside[place]
+
+
+def _as_chars(value: object) -> dict[str, Any]:
+    if value is None:
+        raise GNError("It returned None, but must return a dict of characteristics. Is a return missing?")
+    return as_changes(value)
 
 
 def _enter(token: LiveToken, place: LivePlace, now: int) -> None:

@@ -18,13 +18,10 @@ class Draws:
     """Python's and NumPy's global generators, and those that the net's functions refer to by name."""
 
     def __init__(self, net: Net) -> None:
-        predicates = (
-            w for z in net.transitions for *_, cell in z.arcs() if cell is not True for w in cell.atoms()
-        )
         self._generators = list(
             _reachable_generators(
                 [
-                    *(w.function for w in predicates),
+                    *(w.function for w in net.simple_predicates()),
                     *(
                         function
                         for place in net.places

@@ -120,9 +120,10 @@ def _by_identity(key: object) -> bool:
 def unite(moves: list[Move], now: int) -> tuple[list[Move], list[Union]]:
     """Return the moves that remain to land once tokens have merged, and the merges."""
     groups: dict[tuple[LivePlace, Hashable], list[int]] = {}
+    reached = {arc.target for _, arc, _ in moves if not arc.loops}
     for index, (token, arc, _) in enumerate(moves):
         place = arc.target
-        if place.merges:
+        if place.merges and (place in reached or place.join or len(place.queue) > 1 or place.delayed):
             groups.setdefault((place, place.join and place.join.key(token)), []).append(index)
     if not groups:
         return moves, []

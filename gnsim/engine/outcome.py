@@ -56,7 +56,10 @@ class Outcome:
         ]
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES:] = [f"  … and {len(lines) - _MOST_LINES:,} more."]
-        lines += [f"  {count:,} left the net from {place}." for place, count in self.left.items()]
+        lines += [
+            f"  {count:,} token{'s' * (count > 1)} left the net from {place}."
+            for place, count in self.left.items()
+        ]
         return "\n".join([self.headline, *lines])
 
 

@@ -146,9 +146,7 @@ class LivePlace:
     def __getitem__(self, index: int) -> LiveToken:
         if not self.delayed:
             return self.queue[index]
-        if (
-            index == 0 and not self._priorities_differ
-        ):  # `delayed` is then in order, so nothing need be sorted
+        if index == 0 and not self._priorities_differ:  # `delayed` is then in order
             return min([*islice(self.queue, 1), next(iter(self.delayed))], key=_turn)
         return list(self)[index]
 
@@ -161,7 +159,9 @@ class LivePlace:
                 if type(delay) is not int or delay < 0:
                     delay = as_time(delay)
             except Exception as error:
-                raise fault(first_step - 1, f"delay of place {self.name}", error, token) from error
+                raise fault(
+                    first_step - 1, f"delay of place {self.name}", error, token, self.spec.delay
+                ) from error
         # It is ready in the step that ends `delay` after it came.
         token._ready = first_step + self._state._clock.steps_in(delay) - 1
 
@@ -292,4 +292,4 @@ class Arc:
         # What the target does to a token that comes this way.
         self.token_name = None if self.loops else target.spec.token_name
         self.on_arrival = None if self.loops else target.on_arrival
-        self.keep = None if self.loops else target.spec.keep
+        self.keep = None if self.loops or target.spec.keep is None else frozenset(target.spec.keep)

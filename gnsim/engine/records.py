@@ -306,7 +306,10 @@ def _why_stayed(place: LivePlace, closed: Closed, held: Iterable[Arc], behind: b
         false = (
             cells[place.name, arc.target.name] for arc in place.arcs if arc not in obstacles and arc.test
         )
-        words += dict.fromkeys(f"“{w.text}” is false" for w in false)
+        words += dict.fromkeys(
+            f"“{w.operands[0].text}” is true" if w.operator == "not" else f"“{w.text}” is false"
+            for w in false
+        )
     return Why(
         next(iter(obstacles.values()), "predicate false"), "; ".join(words) or "its whole row is False"
     )

@@ -1,6 +1,7 @@
 """Telling from a step that changed nothing how long nothing will change: for some steps, or for ever."""
 
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 
 from gnsim.engine.activation import Gate
@@ -9,6 +10,8 @@ from gnsim.engine.clock import NEVER
 from gnsim.engine.draws import Draws
 from gnsim.engine.places import Delays, LivePlace, Move, Note
 from gnsim.engine.tokens import LiveToken, Remembering
+from gnsim.net import Net, Source
+from gnsim.net.functions import arity
 from gnsim.net.values import same
 
 _WORTH_SKIPPING = 8  # fewer idle steps are quicker made than the random generators are checked
@@ -31,7 +34,8 @@ def is_idle_loop(move: Move, whence: bool = True) -> bool:
 class Calm:
     """Watches each unbroken series of quiet steps: those in which tokens only wait or loop unchanged."""
 
-    def __init__(self, delays: Delays, entrance: Entrance, draws: Draws) -> None:
+    def __init__(self, delays: Delays, entrance: Entrance, draws: Draws, net: Net) -> None:
+        self._net = net
         self._delays, self._entrance = delays, entrance
         self._draws = draws
         self.doubted = -1  # the last step that would have shown rest, but for a draw that may have been older
@@ -39,6 +43,7 @@ class Calm:
         self._since = 0
         self._turns: Counter[LivePlace] = Counter()
         self._tried: set[Gate] = set()
+        self._loopers_seen: set[tuple[int, ...]] = set()
 
     def lasts_until(
         self, now: int, moves: list[Move], notes: list[Note], gates: dict[Gate, str], seeks_rest: bool
@@ -59,6 +64,11 @@ class Calm:
         rotating = _rotating(moves)
         self._turns.update(rotating)
         untried = {place for place in rotating if self._turns[place] < len(place)}
+        if rotating and self._order_can_be_seen:  # then the queues must also have lined up in every way
+            loopers = tuple(token.id for token, _, _ in moves)
+            if loopers not in self._loopers_seen:
+                self._loopers_seen.add(loopers)
+                untried = rotating
         self._tried.update(gate for gate in gates if _tried_in_full(gate, untried))
         rests = (
             seeks_rest
@@ -70,6 +80,10 @@ class Calm:
                 for *_, inflow in self._entrance.calendar
             )
         )
+        if rests and self._turns and self._order_can_be_seen:
+            # What is asked only now and then may yet meet the queues in an order that it has not seen.
+            periodic = any(gate.transition.next_start and _will_activate(gate) for gate in gates)
+            rests = not periodic and not self._entrance.calendar
         if rotating or any(arc.target.delay is not None for _, arc, _ in moves):
             until = now + 1
         else:
@@ -94,6 +108,15 @@ class Calm:
         self._since = now
         self._turns.clear()
         self._tried.clear()
+        self._loopers_seen.clear()
+
+    @cached_property
+    def _order_can_be_seen(self) -> bool:
+        """Whether a function that runs in quiet steps gets the state, which shows the order of each queue."""
+        net = self._net
+        functions = [*(w.function for w in net.simple_predicates()), *(place.on_loop for place in net.places)]
+        asks = any(isinstance(token, Source) and token.when for token in net.tokens)
+        return asks or any(function and arity(function)[0] > 1 for function in functions)
 
 
 def _asked_a_predicate(note: Note) -> bool:

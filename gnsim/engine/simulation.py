@@ -1,18 +1,15 @@
 """A run of a net."""
 
-import gc
-import signal
-import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gnsim.display import Displayed
 from gnsim.engine.clock import NEVER
+from gnsim.engine.guards import rare_collections, whole_steps
 from gnsim.engine.outcome import Outcome, Reason, waiting_tokens
 from gnsim.engine.recording import Recording
 from gnsim.engine.records import Marking, Stay, StepRecord
@@ -39,9 +36,7 @@ class Simulation(Displayed):
 
     def __init__(self, net: Net, *, seed: int = 0, record: bool = False, ask: Ask | None = None) -> None:
         if not isinstance(net, Net):
-            raise GNError(
-                f"Simulation takes a Net, not {net!r}. If that is a model's build, call it: build()."
-            )
+            raise GNError(f"Simulation takes a Net, not {net!r}. Get one from gnsim.load(name) or build().")
         _require_count("seed", seed)
         self.net = net
         self._engine = Engine(net, seed, ask)
@@ -50,7 +45,6 @@ class Simulation(Displayed):
         self._watchers: list[Callable[[StepRecord, int], object]] = []
         self._reason: Reason | None = None
         self._outcome: weakref.ref[Outcome] | None = None
-        self._interrupted = False
         self._untold: Trace | None = None
 
     def __repr__(self) -> str:
@@ -210,35 +204,11 @@ class Simulation(Displayed):
         keep = None if self._recording is None else self._recording._traces.append
         observe = self._notify if self._watchers else keep
         try:
-            with self._whole_steps(), _rare_collections() if self._records_all else nullcontext():
+            with whole_steps(self._engine), rare_collections(self._records_all):
                 return self._engine.advance(until, seeks_rest, observe)
         except KeyboardInterrupt:
             self._reason = "interrupted"
             raise
-
-    @contextmanager
-    def _whole_steps(self) -> Iterator[None]:
-        """Hold back Ctrl-C until the step has ended, since in the middle of a commit it would lose tokens."""
-        if (
-            threading.current_thread() is not threading.main_thread()
-            or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
-        ):
-            yield
-            return
-        self._interrupted = False
-        signal.signal(signal.SIGINT, self._interrupt)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        if self._interrupted:
-            raise KeyboardInterrupt
-
-    def _interrupt(self, *_: object) -> None:
-        if self._interrupted:
-            raise KeyboardInterrupt
-        self._interrupted = True
-        self._engine.stop = 0
 
     def _notify(self, trace: Trace) -> None:
         if self._recording is not None:
@@ -273,17 +243,6 @@ class Simulation(Displayed):
             self._untold = None
             if self._recording is not None:
                 self._recording._drop_last()
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Records are never garbage, yet searching them for it would take longer than the run itself."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(thresholds[0] and max(thresholds[0], 1_000_000), *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _require_count(name: str, value: Any) -> int:

@@ -14,7 +14,7 @@ from gnsim.engine.activation import Gate, Gates
 from gnsim.engine.admission import Entrance
 from gnsim.engine.clock import Clock
 from gnsim.engine.draws import Draws
-from gnsim.engine.faults import as_bool, as_changes, called, explain, fault
+from gnsim.engine.faults import ambiguity, as_bool, as_changes, explain, place_fault, predicate_fault
 from gnsim.engine.merging import Union, unite
 from gnsim.engine.places import Arc, Closed, Delays, LivePlace, Move, Note
 from gnsim.engine.rest import Calm
@@ -62,15 +62,14 @@ class Engine:
         self.exits = [place for place in self.places if place.spec.leave]
         self.gates = Gates() if any(place.gate for place in self.places) else None
         self.entrance = Entrance(net, self.state._places, self.state)
-        self.calm = Calm(self.delays, self.entrance, Draws(net))
+        self.calm = Calm(self.delays, self.entrance, Draws(net), net)
         self.stop = 0  # `advance` makes no step from this one on; Ctrl-C lowers it
         self._uses = (
             any(place.on_loop for place in self.places),
             any(place.merges for place in self.places),
-            any(
-                place.on_arrival or place.spec.token_name or place.spec.keep is not None
-                for place in self.places
-            ),
+            any(place.token_name for place in net.places),
+            any(place.on_arrival for place in net.places),
+            any(place.keep is not None for place in net.places),
             any(place.delay is not None for place in self.places),
         )
         newcomers: list[tuple[LiveToken, bool]] = []
@@ -85,7 +84,7 @@ class Engine:
         """Make steps up to `self.stop`. Return "until", "rest" or, on getting there, "steps"."""
         state, entrance, gates, ripening = self.state, self.entrance, self.gates, self.delays.due
         awake, in_order, leaving = self.awake, self.in_order, self.leaving
-        uses_on_loop, uses_merging, uses_on_arrival, uses_delay = self._uses
+        uses_on_loop, uses_merging, uses_token_name, uses_on_arrival, uses_keep, uses_delay = self._uses
         statuses = _NO_GATES
         unions: Sequence[Union] = ()
         from_within: list[LiveToken] = []  # tokens that move from behind the head of their queue
@@ -136,7 +135,7 @@ class Engine:
                                     if holds is not True and (holds is False or not as_bool(holds)):
                                         continue
                                 except Exception as error:
-                                    raise fault(now, _cell(arc), error, token) from error
+                                    raise predicate_fault(now, arc, error, token) from error
                             if way is not None:
                                 further += (arc,)
                                 continue
@@ -156,11 +155,9 @@ class Engine:
                             moves += self._split(token, place, (way, *further))
                         else:
                             part = LiveToken()
-                            part._identity, part._origin, part._chars = (
-                                token._identity,
-                                way.origin,
-                                token._chars,
-                            )
+                            part._identity = token._identity
+                            part._chars = token._chars
+                            part._origin = way.origin
                             moves.append((token, way, part))
                         if allowance == 1:
                             break
@@ -173,14 +170,16 @@ class Engine:
                             try:
                                 part._chars = part._chars | as_changes(arc.target.on_loop(part))
                             except Exception as error:
-                                raise fault(now, f"on_loop of place {part.place}", error, part) from error
+                                raise place_fault(now, arc, "on_loop", error, part) from error
                 landings = moves
                 if uses_merging:
                     landings, unions = unite(moves, now)
+                if uses_token_name:
+                    for _, arc, part in landings:
+                        if arc.token_name is not None and arc.token_name != part._identity.name:
+                            part._identity = part._identity._replace(name=arc.token_name)
                 if uses_on_arrival:
                     for _, arc, part in landings:
-                        if arc.token_name is not None:
-                            part._identity = part._identity._replace(name=arc.token_name)
                         on_arrival = arc.on_arrival
                         if on_arrival is not None:
                             try:
@@ -193,7 +192,9 @@ class Engine:
                                         break
                                 part._chars = part._chars | changes
                             except Exception as error:
-                                raise fault(now, f"on_arrival of place {part.place}", error, part) from error
+                                raise place_fault(now, arc, "on_arrival", error, part) from error
+                if uses_keep:
+                    for _, arc, part in landings:
                         if arc.keep is not None:
                             part._chars = only(part._chars, arc.keep)
                 if uses_delay:
@@ -282,7 +283,7 @@ class Engine:
 
     def _split(self, token: LiveToken, place: LivePlace, chosen: tuple[Arc, ...]) -> list[Move]:
         if place.split is None:
-            raise RunError(_ambiguity(self.state._steps, token, chosen))
+            raise ambiguity(self.state._steps, token, chosen)
         heir = next((arc for arc in chosen if arc.loops), chosen[0])
         moves = []
         for arc in chosen:
@@ -319,21 +320,3 @@ def _take_out(tokens: list[LiveToken], places: Mapping[str, LivePlace]) -> None:
         by_place.setdefault(token.place, []).append(token)
     for name, leavers in by_place.items():
         places[name].remove(leavers)
-
-
-def _cell(arc: Arc) -> str:
-    assert arc.source.transition is not None
-    return f"transition {arc.source.transition.name}, predicate {arc.source.name} → {arc.target.name}"
-
-
-def _ambiguity(now: int, token: LiveToken, chosen: tuple[Arc, ...]) -> str:
-    z = chosen[0].source.transition
-    assert z is not None
-    return (
-        f"Step {now + 1}, transition {z.name}: {called(token)} in {token.place} could go to "
-        f"{' and to '.join(arc.target.name for arc in chosen)}. Make the predicates exclude each other, or say "
-        f"what you mean with Transition({z.name!r}, …, split=…):\n"
-        f"  split=False   it goes to the first of them, {chosen[0].target.name}\n"
-        "  split=True    it splits and goes to all, once all have room\n"
-        '  split="open"  it splits and goes to all that have room'
-    )

@@ -33,10 +33,11 @@ class Condition:
 
     def holds(self, is_true: Callable[[str], object]) -> bool:
         """Evaluate the condition, given which places count as true."""
-        values = (
-            term.holds(is_true) if isinstance(term, Condition) else is_true(term) for term in self.terms
-        )
-        return all(values) if isinstance(self, And) else any(values)
+        decisive = isinstance(self, Or)
+        for term in self.terms:
+            if bool(is_true(term) if isinstance(term, str) else term.holds(is_true)) is decisive:
+                return decisive
+        return not decisive
 
 
 class And(Condition):

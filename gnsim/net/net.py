@@ -1,6 +1,6 @@
 """The net."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
@@ -9,6 +9,7 @@ from gnsim.errors import DefinitionError, UnknownNameError, did_you_mean
 from gnsim.net.charts import Chart, Plot
 from gnsim.net.functions import Function
 from gnsim.net.parts import Place, Source, Token, Transition
+from gnsim.net.predicates import W
 from gnsim.net.validation import find_mistakes
 from gnsim.net.values import FrozenDict
 
@@ -110,6 +111,12 @@ class Net(Displayed):
     def consumer(self, place: str) -> Transition | None:
         """Return the transition of which the place is an input, if there is one."""
         return self._consumers.get(place)
+
+    def simple_predicates(self) -> Iterator[W]:
+        """Yield the `W`s of all cells, taking apart those made with ~, & and |."""
+        return (
+            w for z in self.transitions for *_, cell in z.arcs() if cell is not True for w in cell.atoms()
+        )
 
     def to_networkx(self) -> "networkx.DiGraph[str]":
         """Return the graph of where tokens can go: a node for each place, an edge for each cell that is not False.

@@ -31,7 +31,7 @@ def is_number(value: object) -> bool:
 
 def _whole(least: int) -> Rule:
     def test(value: Any) -> bool:
-        return isinstance(value, int | np.integer) and type(value) is not bool and value >= least
+        return isinstance(value, int | np.integer) and type(value) is not bool and bool(value >= least)
 
     return test, f"a whole number from {least} up"
 

@@ -13,7 +13,7 @@ import pathlib
 import pickle
 import random
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
@@ -57,6 +57,7 @@ class FrozenSet(frozenset[Any]):
 
     __slots__ = ()
     add = discard = remove = pop = clear = update = refuse_change
+    difference_update = intersection_update = symmetric_difference_update = refuse_change
 
     def copy(self) -> set[Any]:  # type: ignore[override]
         """Return an ordinary set."""
@@ -74,7 +75,6 @@ class Sealed:
 # Exact types that need no second look: the step tests for these itself.
 ATOMS = frozenset({int, float, str, bool, type(None), complex, bytes, np.float64, np.int64, np.bool_})
 _IMMUTABLE = (
-    FrozenDict,
     FrozenSet,
     frozenset,
     np.number,
@@ -95,6 +95,9 @@ _IMMUTABLE = (
 )
 
 
+_SMALL_ARRAY = 1 << 16  # bytes
+
+
 class _CannotFreezeError(Exception):
     pass
 
@@ -110,20 +113,33 @@ def _frozen(value: Any) -> Any:
         return value
     if kind is list or kind is FrozenList:
         return FrozenList(value if ATOMS.issuperset(map(type, value)) else map(_frozen, value))
-    if kind is dict or isinstance(value, Characteristics):
+    if kind is FrozenDict and _stays_the_same(value.values()):
+        return value
+    if kind is dict or isinstance(value, FrozenDict | Characteristics):
         return FrozenDict({key: _frozen(item) for key, item in value.items()})
     if kind is set:
         return FrozenSet(value)
-    if isinstance(value, tuple):
-        if all(_frozen(item) is item for item in value):
-            return value
-        if kind is tuple:
-            return tuple(map(_frozen, value))
-    elif dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-        items = (getattr(value, name) for name in kind.__dataclass_fields__)
-        if all(_frozen(item) is item for item in items):
-            return value
+    if isinstance(value, tuple) and _stays_the_same(value):
+        return value
+    if kind is tuple:
+        return tuple(map(_frozen, value))
+    is_frozen_dataclass = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    if is_frozen_dataclass and _stays_the_same([getattr(value, name) for name in kind.__dataclass_fields__]):
+        return value
     raise _CannotFreezeError
+
+
+def _stays_the_same(items: Collection[Any]) -> bool:
+    return all(_frozen(item) is item for item in items if type(item) not in ATOMS)
+
+
+def _array_for_reader(array: Any) -> Any:
+    """Setting `shape` and ufuncs' `at` ignore the read-only flag. A view stops the first; a copy, both."""
+    if array.nbytes > _SMALL_ARRAY:
+        return array.view()
+    array = array.copy(order="K")
+    array.flags.writeable = False
+    return array
 
 
 def freeze(chars: Mapping[str, Any]) -> dict[str, Any]:
@@ -137,8 +153,12 @@ def freeze(chars: Mapping[str, Any]) -> dict[str, Any]:
         except (_CannotFreezeError, RecursionError):
             stored[name] = _sealed(name, value)
         else:
-            # heapq writes to a list without calling its methods, so lists are copied for readers too.
-            stored[name] = Sealed(value, FrozenList) if type(value) is FrozenList else value
+            # heapq writes to a list without calling its methods, so readers get their own of whatever holds one.
+            if type(value) is np.ndarray:
+                value = Sealed(value, _array_for_reader)
+            elif isinstance(value, list | tuple | dict) and _frozen(value) is not value:
+                value = Sealed(value, _frozen)
+            stored[name] = value
     return stored
 
 

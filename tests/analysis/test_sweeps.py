@@ -23,7 +23,7 @@ def build(size: int = 1, trouble: str = "", folder: str = ""):
     if size == 2 and trouble == "die" and not (folder and Path(folder, "died").exists()):
         folder and Path(folder, "died").touch()
         os.kill(os.getpid(), signal.SIGKILL)
-    draw = lambda token, state: {"x": 1 / size + state.rng.random() + random.random() + own.random()}
+    draw = lambda token, state: {"x": 1 / size + state.rng.random() + (0 if folder else random.random()) + own.random()}
     return Net(
         "mine",
         transitions=[Transition("Z", {"a": {"b": lambda token: True}})],
@@ -135,7 +135,9 @@ def test_a_dask_cluster_gives_the_same_rows_though_a_worker_dies_midway(mine, tm
         grid, fixed = {"size": [1, 2, 3]}, {"trouble": "die", "folder": str(tmp_path)}
         on_cluster = gnsim.sweep(mine, grid, fixed=fixed, replications=4, cluster=address)
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
-    pd.testing.assert_frame_equal(on_cluster.runs, sweep(mine, grid, replications=4, workers=1).runs)
+    pd.testing.assert_frame_equal(
+        on_cluster.runs, sweep(mine, grid, fixed=fixed, replications=4, workers=1).runs
+    )
 
 
 def test_a_model_named_like_a_standard_module_does_not_break_the_workers(mine):

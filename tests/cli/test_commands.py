@@ -70,7 +70,7 @@ def test_parameters_take_their_types(command):
         ("", "draw bank -o x.jpg", 2, ".svg"),
         ("", "run m.py", 1, "must define net"),
         ("net = (", "run m.py", 1, "line 2"),
-        ("net = Place('a', capcity=1)", "check m.py", 1, "Place('a', capcity=1)"),
+        ("net = Place('a', capcity=1)", "check m.py", 1, "Did you mean 'capacity'"),
         ("def build(): pass", "run m.py", 1, "Is a return missing"),
         ("net = " + LINE % ("lambda t: t['n'] > 0", {}), "run m.py", 1, "t['n'] > 0"),
         ("net = " + LINE % ("W('w')", {}), "play m.py -o p.html", 1, "only described"),

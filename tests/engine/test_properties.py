@@ -247,7 +247,16 @@ def test_nothing_changes_after_rest(options):
 
 
 def keeps_time(net, moments):
-    """Whether a delay or a refill is always to come, or copies keep merging in without a trace."""
+    """Whether a delay or a refill is always to come, or copies keep merging in without a trace.
+
+    An activation or a source is to come, too, while queues rotate: it might see them in a new order.
+    """
+    rotates = any(view_with_ids(moment.marking) != view_with_ids(moments[0].marking) for moment in moments)
+    periodic = [z.next_start for z in net.transitions] + [
+        getattr(token, "when", None) for token in net.tokens
+    ]
+    if rotates and any(periodic):
+        return True
     moves = [move for moment in moments for move in moment.moves]
     for move in moves:
         z = net.transition(move.transition)
@@ -333,7 +342,7 @@ def brute_force(net, moments, warm_up):
         for place, number in (here | {(part.place, part.id) for part in moment.parts.values()}) - came.keys():
             came[place, number] = step
             born.setdefault(number, step)
-            figures[f"{place}.arrivals"] += counts
+            figures[f"{place}.arrivals"] += counts or warm_up == 0
         for place, number in came.keys() - here:
             since = came.pop((place, number))
             stays[place] += [step - since] * counts

@@ -183,3 +183,12 @@ def test_a_record_names_the_condition_that_failed():
 def test_records_must_be_asked_for():
     with pytest.raises(GNError, match="record=True"):
         after(one_transition(A_TO_B, ["x@a"])).records  # noqa: B018
+
+
+def test_rest_waits_until_rotating_queues_have_lined_up_in_every_way():
+    # a's two tokens and b's three show q and y at their heads together once in six steps.
+    lined_up = W("q and y lead", lambda token, state: state["a"][0].name + state["b"][0].name == "qy")
+    matrix = {"a": {"a": True}, "b": {"b": True}, "c": {"out": lined_up}}
+    tokens = ["p@a", "q@a", "x@b", "y@b", "z@b", "t@c", "u@c", "v@c"]
+    sim = after(one_transition(matrix, tokens))
+    assert (sim.outcome.reason, len(sim["out"])) == ("rest", 3)

@@ -270,7 +270,9 @@ def test_a_failing_step_changes_nothing_and_shows_the_users_line():
     ("cell", "places", "message"),
     [
         (lambda token: 1, [], "returned 1, but must return True or False"),
-        (lambda token: None, [], "Is a return missing"),
+        (lambda token: None, [], "(?s)Is a return missing.*lambda token: None"),
+        (lambda token: token.urgent, [], r'token\["urgent"\]'),
+        (lambda state: state.rng.random() < 1, [], "the state is the second"),
         (W("it rains"), [], "'it rains'.* only described"),
         (True, [Place("b", on_arrival=lambda token: 5)], "must return a dict"),
         (True, [Place("b", delay=lambda token: -1)], "a number from 0 up"),
