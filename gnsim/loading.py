@@ -120,7 +120,7 @@ def _from_source(path: Path, source: str) -> Model:
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
-        place = f"{error.filename}, line {error.lineno}"
+        place = f"{error.filename}, line {error.lineno}" if error.lineno else str(path)
         raise GNError(f"{place}: {error.msg}\n    {(error.text or '').strip()}") from error
     except Exception as error:
         raise GNError(f"Loading {path.name}: {explain(error)}") from error

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -50,6 +51,8 @@ def summary(value: Any, length: int = 40) -> str:
     """Return a value in few characters: numbers to four digits, arrays by their shape."""
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()
+    if isinstance(value, int) and value.bit_length() > 100:
+        return f"{Decimal(value):.4g}"
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     if isinstance(value, np.ndarray):

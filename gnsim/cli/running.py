@@ -71,6 +71,9 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the final marking as JSON.")] = False,
 ) -> None:
     """Run a net and report how it ended."""
+    from gnsim.view.drawing import MOST_FRAMES, MOST_GIF_FRAMES, require_at_most
+
+    most = MOST_GIF_FRAMES if gif else MOST_FRAMES if frames else None
     if gif and gif.suffix.lower() != ".gif":
         raise typer.BadParameter("the name must end in .gif", param_hint="--gif")
     with (
@@ -82,7 +85,8 @@ def run(
         failure: Exception | None = None
         try:
             with _spinner(sim, steps) as update:
-                sim.run(steps, progress=update)
+                sim.run(steps, at_most=most and most + 1, progress=update)
+            require_at_most(sim.steps, most or sim.steps)
         except KeyboardInterrupt:
             failure = typer.Exit(INTERRUPTED)
         except gnsim.RunError as error:

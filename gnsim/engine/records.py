@@ -152,6 +152,11 @@ class StepRecord(Displayed):
         return tuple(moves)
 
     @property
+    def size(self) -> int:
+        """About how many tokens were tried: a measure of what it costs to keep and show the step."""
+        return len(self._trace[4]) + len(self._trace[5])
+
+    @property
     def passages(self) -> list[tuple[str, LiveToken, LiveToken]]:
         """`moves` in short, for speed: the transition, the token, and the part of it that came out."""
         return [(_transition(arc.source).name, token, part) for token, arc, part in self._trace[4]]

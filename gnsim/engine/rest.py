@@ -52,7 +52,8 @@ class Calm:
         if self._entrance.unfinished:
             return now + 1
         if not (moves or notes or gates) and (ripens := self._delays.next_step()) < NEVER:
-            return min(ripens, self._entrance.next_step())  # all tokens are asleep: the usual case, in short
+            # All tokens are asleep: the usual case, in short.
+            return min(ripens, self._entrance.next_step()) if self._entrance.calendar else ripens
         if moves and not seeks_rest and moves[0][1].target.delay is not None:
             return now + 1
         if not all(map(is_idle_loop, moves)) or any(_loop_has_effect(move, now) for move in moves):

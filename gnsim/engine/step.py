@@ -214,8 +214,8 @@ class Engine:
                         self._abandon(moves)
                         return "rest"
                     self.before_doubt = self.last
-                    if may_skip:
-                        now = max(now, min(resumes, self.stop) - 1)
+                    if may_skip and now + 1 < resumes and now < self.stop:
+                        now = (resumes if resumes < self.stop else self.stop) - 1
             except BaseException:
                 self._abandon(moves)
                 raise

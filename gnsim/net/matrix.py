@@ -50,6 +50,9 @@ class IndexMatrix(Displayed):
         object.__setattr__(self, "rows", FrozenDict({row: tuple(cells) for row, cells in rows.items()}))
         object.__setattr__(self, "description", description)
 
+    def __hash__(self) -> int:
+        return hash((self.columns, *self.rows))
+
     def __getitem__(self, index: tuple[str, str]) -> Any:
         row, column = index
         for kind, name, known in (("row", row, self.rows), ("column", column, self.columns)):

@@ -87,7 +87,9 @@ def load_network(path: PathLike) -> Network:
     try:
         document = json.loads(read_bytes(Path(path)))
     except (ValueError, RecursionError) as error:
-        raise DataError(f"{path} is damaged or is not a gnsim network file: it is not JSON.") from error
+        raise DataError(
+            f"{path} is damaged or is not a gnsim network file: it is not JSON ({error})."
+        ) from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise DataError(f"{path} is not a gnsim network file.")
     version = document.get("version")

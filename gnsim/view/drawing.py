@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ MOST_GIF_FRAMES = 1_000
 
 _WIDEST_GIF = 1_000
 _GIF_MILLISECONDS = 700
-_INDEX = ".gnsim-frames"  # lists the frames in a folder, so that the next run removes those and nothing else
+_SIGNATURE = b"gnsim frame"  # near the end of each frame, so that the next run removes those and nothing else
 _FRAME = re.compile(rf"step-[0-9]+\.({'|'.join(FRAME_FORMATS)})")
 
 Drawable = Net | Simulation | StepRecord
@@ -74,35 +75,40 @@ def write_frames(
     records, folder = sim.records, Path(folder)
     if format not in FRAME_FORMATS:
         raise DataError(f"Frames can be {', '.join(FRAME_FORMATS)}, not {format!r}.")
-    _require_at_most(records, MOST_FRAMES, "written as frames")
+    require_at_most(sim.steps, MOST_FRAMES)
     picture = Picture(sim.net, captioned=True)
     digits = max(4, len(str(len(records) - 1)))
     paths = [folder / f"step-{step:0{digits}}.{format}" for step in range(len(records))]
 
-    index = folder / _INDEX
-    earlier = index.read_text(errors="replace").split() if index.is_file() else []
-    for name in filter(_FRAME.fullmatch, earlier):
-        (folder / name).unlink(missing_ok=True)
-    write_file(index, "\n".join(path.name for path in paths))
+    for path in folder.glob("step-*"):
+        if _FRAME.fullmatch(path.name) and path.is_file() and _SIGNATURE in path.read_bytes()[-40:]:
+            path.unlink()
     for path, record in zip(paths, records, strict=True):
-        write_file(path, picture.render(format, record))
+        write_file(path, _signed(picture.render(format, record), format))
         if progress:
             progress()
     return paths
 
 
-def _require_at_most(records: Sequence[StepRecord], most: int, use: str) -> None:
-    if len(records) - 1 > most:
+def _signed(frame: bytes, format: str) -> bytes:
+    if format != "png":
+        return frame + {"svg": b"<!-- %s -->\n", "dot": b"// %s\n", "pdf": b"%% %s\n"}[format] % _SIGNATURE
+    chunk = b"tEXtComment\0" + _SIGNATURE  # it goes before the closing chunk, which has 12 bytes
+    return frame[:-12] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + frame[-12:]
+
+
+def require_at_most(steps: int, most: int) -> None:
+    """Refuse a run of more steps than can be drawn."""
+    if steps > most:
         raise GNError(
-            f"The run has {len(records) - 1:,} steps, and at most {most:,} can be {use}. "
-            "Make fewer, with run(steps=…) or --steps."
+            f"The run is too long to draw: at most {most:,} steps can be. Make fewer, with run(steps=…) or --steps."
         )
 
 
 def _animation(net: Net, records: Sequence[StepRecord]) -> bytes:
     from PIL import Image
 
-    _require_at_most(records, MOST_GIF_FRAMES, "animated")
+    require_at_most(len(records) - 1, MOST_GIF_FRAMES)
     picture = Picture(net, captioned=True)
     scale = min(1.25, _WIDEST_GIF / max(picture.width, picture.height))
 

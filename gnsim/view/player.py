@@ -15,6 +15,7 @@ from gnsim.view.replay import Replay
 
 DEFAULT_STEPS = 10_000
 MOST_FACTS = 300_000  # steps, moves and changed tokens in all; more would make a page that is slow to open
+MOST_TRIES = 1_000_000  # of tokens, whether they move or not; more would make a page that is slow to write
 _SCRIPTS = ("data.js", "stage.js", "charts.js", "inspector.js", "controls.js")
 
 
@@ -57,9 +58,10 @@ def play(
         raise GNError(f"Only a Net or a recorded Simulation can be played, not {subject!r}.")
     net = subject if isinstance(subject, Net) else subject.net
     picture, replay = Picture(net), Replay(net)
-    sim, error, cut = subject if isinstance(subject, Simulation) else None, None, False
-    if sim is None:
-        sim, error, cut = _run(net, DEFAULT_STEPS if steps is None else steps, seed)
+    if isinstance(subject, Net):
+        sim, error = _run(net, DEFAULT_STEPS if steps is None else steps, seed)
+    else:
+        sim, error = subject, None
 
     last = 0
     for record in sim.records.eventful() if sim else ():
@@ -67,18 +69,15 @@ def play(
             break
         replay.add(record)
         last = record.step
-    notice = ""
-    if sim and (cut or last < sim.steps):
-        why = (
-            "the net had not come to rest"
-            if last == sim.steps and replay.size <= MOST_FACTS
-            else "a page holds no more moves"
-        )
-        ending = notice = f"The run is cut after {last:,} steps: {why}."
+    if sim and last < sim.steps:
+        notice = f"The run is cut after {last:,} steps: a page holds no more moves."
     elif sim is None or error:
-        ending = notice = f"The run failed after step {last:,}."
+        notice = f"The run failed after step {last:,}."
+    elif sim is not subject and not _has_ended(sim):
+        notice = f"The run is cut after {last:,} steps: the net had not come to rest."
     else:
-        ending = str(sim.outcome)
+        notice = ""
+    ending = notice or str(sim and sim.outcome)
 
     files = resources.files("gnsim.view.templates")
     page = template("player.html.jinja").render(
@@ -97,19 +96,23 @@ def play(
     return player
 
 
-def _run(net: Net, steps: int, seed: int) -> tuple[Simulation | None, GNError | None, bool]:
-    """Return the simulation if it could begin, the error if it failed, and whether it was cut short."""
-    sim, moves = None, 0
+def _run(net: Net, steps: int, seed: int) -> tuple[Simulation | None, GNError | None]:
+    """Return the simulation if it could begin, and the error if it failed."""
+    sim, size = None, 0
 
     def count(record: StepRecord, _: int) -> None:
-        nonlocal moves
-        moves += sum(token.place != part.place for _, token, part in record.passages)
+        nonlocal size
+        size += record.size
 
     try:
         sim = Simulation(net, seed=seed, record=True)
         sim.watch(count)
-        outcome = sim.run(until=lambda _: moves > MOST_FACTS, at_most=steps)
+        sim.run(until=lambda _: size > MOST_TRIES, at_most=steps)
     except RunError as error:
-        return sim, error, False
-    is_over = net.duration is not None and outcome.time >= net.start + net.duration
-    return sim, None, outcome.reason in ("steps", "until") and not is_over
+        return sim, error
+    return sim, None
+
+
+def _has_ended(sim: Simulation) -> bool:
+    net = sim.net
+    return sim.outcome.reason == "rest" or (net.duration is not None and sim.time >= net.start + net.duration)

@@ -65,6 +65,7 @@ def test_parameters_take_their_types(command):
         ("", "run regularization --set data=none.csv", 1, "no file 'none.csv'"),
         ("", "draw traffic_light -o x.svg --step 99", 1, "no step 99"),
         ("", "draw bank -o m.py/x.svg", 1, "Cannot write"),
+        ("", "run bank --set minutes=100000000 --frames frames", 1, "at most 20,000"),
         ("", "run bank --set tellers", 2, "NAME=VALUE"),
         ("", "run bank --steps -1", 2, "--steps"),
         ("", "draw bank -o x.jpg", 2, ".svg"),

@@ -64,9 +64,11 @@ def test_a_second_run_removes_its_stale_frames_and_nothing_else(tmp_path):
     mine = ["notes.txt", "step-0099.svg"]
     for name in mine:
         (tmp_path / name).write_text("mine")
-    gnsim.write_frames(after(net, 5, record=True), tmp_path, format="dot")
+    for format in ("dot", "pdf", "svg", "png"):
+        paths = gnsim.write_frames(after(net, 5, record=True), tmp_path, format=format)
+    Image.open(paths[0]).verify()
     gnsim.write_frames(after(net, 1, record=True), tmp_path)
-    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == sorted(
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(
         [*mine, "step-0000.svg", "step-0001.svg"]
     )
 

@@ -28,10 +28,11 @@ def net_of(count, links, loose=(), name=lambda n: f"L{n}"):
 
 def tangled(seed, places=None):
     rng = random.Random(seed)
-    places = places or rng.randint(3, 48)
+    places = places or rng.randint(3, 60)
     count = max(1, places // rng.randint(3, 5))
     links = [tuple(rng.choice([None, *range(count)]) for _ in "ab") for _ in range(places)]
-    return net_of(count, links, name=lambda n: rng.choice(["L", "L", "Wide Wω ", "место "]) + str(n))
+    names = [rng.choice(["L", "L", "Wide Wω ", "место "]) + str(number) for number in range(places)]
+    return net_of(count, links, name=names.__getitem__)
 
 
 def nested(seed):
@@ -109,6 +110,7 @@ def crossings(net):
             crossed.append((one[1], other[1]))
     for one, other in crossed:  # the order of the ports on a bar can always avoid these
         assert (net.producer(one), net.consumer(one)) != (net.producer(other), net.consumer(other))
+    assert len(set(map(frozenset, crossed))) == len(crossed), "two arcs cross twice"
     return crossed
 
 
