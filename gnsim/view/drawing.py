@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -111,12 +111,8 @@ def _animation(net: Net, records: Sequence[StepRecord]) -> bytes:
     require_at_most(len(records) - 1, MOST_GIF_FRAMES)
     picture = Picture(net, captioned=True)
     scale = min(1.25, _WIDEST_GIF / max(picture.width, picture.height))
-
-    def frames() -> Iterator[Image.Image]:
-        for record in records:
-            image = Image.open(io.BytesIO(picture.render("png", record, scale=scale))).convert("RGB")
-            yield image.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-
-    rest, gif = frames(), io.BytesIO()
+    images = picture.images(records, scale)
+    rest = (image.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for image in images)
+    gif = io.BytesIO()
     next(rest).save(gif, "GIF", save_all=True, append_images=rest, duration=_GIF_MILLISECONDS, loop=0)
     return gif.getvalue()

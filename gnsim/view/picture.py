@@ -5,12 +5,13 @@ once, each part once, and then only the captions.
 """
 
 import html
+import io
 import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gnsim.engine import StepRecord
 from gnsim.net import Net
@@ -20,11 +21,15 @@ from gnsim.view.layout import geometry as size
 from gnsim.view.marks import ACCENT, INK, TOKEN_RADIUS, Mark, Marks
 from gnsim.view.sentences import caption, changed_values, shown_moves
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 FONT = "DejaVu Sans,Verdana,sans-serif"
 _NARROWEST_FRAME = 620  # so that a caption has room
 _LINE_HEIGHT = 21
 _VALUE_LINES = 2
 _ARROW = 9  # its length
+_PIXELS_PER_POINT = 1.5
 _LONGEST_SIDE, _MOST_PIXELS = 30_000, 60e6  # Cairo refuses more than 32,767 pixels a side
 
 _Part = tuple[Any, ...]  # a method that paints, and its arguments
@@ -46,15 +51,13 @@ class Picture:
 
     def graph(self, record: StepRecord | None = None) -> Any:
         """Return the `graphviz.Digraph` of the net, or of one of its steps."""
-        graph = self._bare_net.copy()
+        graph = self._painted(self._parts_of(record) if record else ())
         if record is not None:
-            for paint, *arguments in self._parts_of(record):
-                paint(self, graph, *arguments)
             self._paint_caption(graph, record)
         return graph
 
-    def render(self, format: str, record: StepRecord | None = None, scale: float = 1.5) -> bytes:
-        """Return the picture as svg, png, pdf or dot. A PNG has `scale` pixels to the point."""
+    def render(self, format: str, record: StepRecord | None = None) -> bytes:
+        """Return the picture as svg, png, pdf or dot."""
         if format == "svg" and record is not None:
             parts = (self._known_svg_of(*part) for part in self._parts_of(record))
             opening, closing, rest = self._bare_svg.rpartition(b"</g>")
@@ -64,8 +67,37 @@ class Picture:
             fitting = min(
                 _LONGEST_SIDE / max(self.width, self.height), (_MOST_PIXELS / self.width / self.height) ** 0.5
             )
-            graph.attr(dpi=f"{72 * min(scale, fitting):.2f}")
+            graph.attr(dpi=f"{72 * min(_PIXELS_PER_POINT, fitting):.2f}")
         return str(graph.source).encode() if format == "dot" else _run_graphviz(graph.source, format)
+
+    def images(self, records: Iterable[StepRecord], scale: float) -> Iterator["Image"]:
+        """Yield each step as an image of `scale` pixels to the point.
+
+        Runs come back to the same markings, so those are kept, and only the caption is rendered for each.
+        """
+        from PIL import Image
+
+        def image_of(graph: Any, **attributes: str) -> Image.Image:
+            graph.attr(dpi=f"{72 * scale:.2f}", **attributes)
+            return Image.open(io.BytesIO(_run_graphviz(graph.source, "png"))).convert("RGB")
+
+        @lru_cache(maxsize=64)
+        def painted(parts: tuple[_Part, ...]) -> Image.Image:
+            return image_of(self._painted(parts))
+
+        strip = self.height - self.layout.height + _LINE_HEIGHT / 2
+        for record in records:
+            image, graph = painted(tuple(self._parts_of(record))).copy(), self._canvas("white")
+            self._paint_caption(graph, record)
+            words = image_of(graph, viewport=f"{self.width},{strip},1,{self.width / 2},{strip / 2}")
+            image.paste(words, (0, image.height - words.height))
+            yield image
+
+    def _painted(self, parts: Iterable[_Part]) -> Any:
+        graph = self._bare_net.copy()
+        for paint, *arguments in parts:
+            paint(self, graph, *arguments)
+        return graph
 
     def inline_svg(self, record: StepRecord | None = None) -> str:
         """Return the picture as an element for an HTML page."""
