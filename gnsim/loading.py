@@ -8,7 +8,8 @@ import sys
 import tokenize
 import types
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,8 @@ class Model:
     def build(self, /, **given: Any) -> Net:
         """Return the net for these parameters, which may be given as text."""
         try:
-            net = self.function(**checked(self.function, given))
+            with _modules_beside(self.file[0]) if self.file else nullcontext():
+                net = self.function(**checked(self.function, given))
         except Exception as error:
             if isinstance(error, GNError) and not self.file:
                 raise
@@ -110,19 +112,34 @@ def find_model(model: ModelLike) -> Model:
     return Model(path.name, lambda: imported.net, notes=tuple(notes))
 
 
+@contextmanager
+def _modules_beside(path: Path) -> Iterator[None]:
+    """Let the file import its neighbours, and forget them after, since the next model may have its own."""
+    known, folder = set(sys.modules), str(path.parent)
+    sys.path.append(folder)
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(folder)]
+        for name in sys.modules.keys() - known:
+            top, file = name.partition(".")[0], getattr(sys.modules[name], "__file__", None) or ""
+            if top not in known and file.startswith(str(path.parent / top)):
+                del sys.modules[name]
+
+
 def _from_source(path: Path, source: str) -> Model:
     module = types.ModuleType(f"gnsim_model_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look their classes up there
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the modules beside it
     linecache.cache[str(path)] = (len(source), None, source.splitlines(keepends=True), str(path))
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        with _modules_beside(path):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         place = f"{error.filename}, line {error.lineno}" if error.lineno else str(path)
         raise GNError(f"{place}: {error.msg}\n    {(error.text or '').strip()}") from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise GNError(f"Loading {path.name}: {explain(error)}") from error
     build, net = vars(module).get("build"), vars(module).get("net")
     if callable(build):

@@ -1,9 +1,11 @@
 """A model's parameters: the typed keyword arguments of its `build`."""
 
+import contextlib
 import functools
 import inspect
 import json
 import re
+import types
 import typing
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, ParamSpec
@@ -13,6 +15,7 @@ from gnsim.net import Net
 
 Arguments = ParamSpec("Arguments")
 REQUIRED = inspect.Parameter.empty
+_BY_DEFAULT = {bool: bool, int: int | float, float: float, str: str}
 
 
 class Parameter(NamedTuple):
@@ -43,14 +46,23 @@ def parameters_of(build: Callable[..., Any]) -> dict[str, Parameter]:
     """Return the function's named parameters. One with no annotation has the type of its default."""
     descriptions = dict(re.findall(r"^(\w+): (.+(?:\n {4}.+)*)", inspect.getdoc(build) or "", re.MULTILINE))
     parameters = {}
-    for name, p in inspect.signature(build, eval_str=True).parameters.items():
+    for name, p in inspect.signature(build).parameters.items():
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
-            by_default = {bool: bool, int: int | float, float: float, str: str}.get(type(p.default), Any)
-            annotation = by_default if p.annotation is p.empty else p.annotation
-            parameters[name] = Parameter(
-                name, annotation, p.default, " ".join(descriptions.get(name, "").split())
-            )
+            description = " ".join(descriptions.get(name, "").split())
+            parameters[name] = Parameter(name, _type_of(p, build), p.default, description)
     return parameters
+
+
+def _type_of(parameter: inspect.Parameter, build: Callable[..., Any]) -> Any:
+    if parameter.annotation is not parameter.empty:
+        holder = types.SimpleNamespace(__annotations__={"type": parameter.annotation})
+        names = getattr(inspect.unwrap(build), "__globals__", {})
+        with contextlib.suppress(NameError):  # a type that is imported only for the type checker
+            return typing.get_type_hints(holder, names, include_extras=True)["type"]
+    items = parameter.default if isinstance(parameter.default, list | tuple) else None
+    if items is None:
+        return _BY_DEFAULT.get(type(parameter.default), Any)
+    return typing.cast(Any, list)[_BY_DEFAULT.get(type(items[0]), Any) if items else Any]
 
 
 def checked(
@@ -85,15 +97,7 @@ def converted(value: Any, annotation: Any) -> Any:
     """Return the value as one of that type, or raise a ValueError that says what it should be."""
     import pydantic
 
-    readings = [value]
-    if isinstance(value, str):
-        try:
-            parsed = None if value == "None" else json.loads(value)
-        except (ValueError, RecursionError):
-            readings.append(value.split(","))
-        else:
-            is_collection = isinstance(parsed, list | dict)
-            readings = [parsed, value] if annotation is Any or is_collection else [value, parsed, [value]]
+    readings = _readings(value, annotation) if isinstance(value, str) else [value]
     # Wrapped in a list, since pydantic takes no configuration for a class that has its own.
     config = pydantic.ConfigDict(arbitrary_types_allowed=True)
     adapter: Any = pydantic.TypeAdapter(typing.cast(Any, list)[annotation], config=config)
@@ -105,3 +109,15 @@ def converted(value: Any, annotation: Any) -> Any:
             problems.append(error.errors()[0]["msg"].replace("Input should", "it should"))
     comma = isinstance(value, str) and re.fullmatch(r"-?\d+,\d+", value)
     raise ValueError(problems[0] + (". Write decimals with a point" if comma else ""))
+
+
+def _readings(text: str, annotation: Any) -> list[Any]:
+    """Return what the text may stand for, likeliest first."""
+    items = [item.strip() for item in text.split(",") if item.strip()]
+    if text == "None":
+        return [None, text, items]
+    try:
+        parsed = json.loads(text.lower() if text in ("True", "False") else text)
+    except (ValueError, RecursionError):
+        return [text, items]
+    return [parsed, text] if annotation is Any or isinstance(parsed, list | dict) else [text, parsed, items]

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from gnsim.analysis.flow import Finding, Flow
 from gnsim.analysis.traps import traps
+from gnsim.errors import GNError
 from gnsim.net import Net, Source, Transition, W
 from gnsim.text import listed
 
@@ -13,6 +14,8 @@ _MOST_TWINS = 100  # comparing names is slow
 
 def check(net: Net) -> list[Finding]:
     """Return what is wrong or suspect in the net, errors first. A sound net gives an empty list."""
+    if not isinstance(net, Net):
+        raise GNError(f"check takes a Net, not {net!r}. Get one from gnsim.load(name).")
     flow = Flow(net)
     findings = [*_unreached(flow), *_idle_functions(net), *_described_only(net)]
     for z in net.transitions:
@@ -34,6 +37,7 @@ def _unreached(flow: Flow) -> Iterator[Finding]:
         return
     for z in net.transitions:
         if z.name in flow.able:
+            yield from _needs_two_tokens(flow, z)
             continue
         if flow.reached.isdisjoint(z.inputs):
             fix = f"Put a token in {z.inputs[0]}, or lead one there."
@@ -66,6 +70,15 @@ def _unreached(flow: Flow) -> Iterator[Finding]:
             yield Finding("error", f"place {place.name}", reason, "Raise the capacity; None is no limit.")
 
 
+def _needs_two_tokens(flow: Flow, z: Transition) -> Iterator[Finding]:
+    inputs = flow.reached.intersection(z.inputs)
+    if z.condition is None or any(z.condition.holds(place.__eq__) for place in inputs):
+        return
+    if len({label for place in inputs for label in flow.visitors[place]}) < 2:
+        reason = f"Its condition {z.type} can never hold: it needs two tokens at once, and only one can come."
+        yield Finding("error", f"transition {z.name}", reason, "Split the token on its way, or use Or.")
+
+
 def _in_row(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
     cells = {
         column: cell
@@ -76,7 +89,12 @@ def _in_row(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
     sure = [column for column, cell in cells.items() if cell is True]
     if not cells:
         reason = f"A token can never leave it: its row in {z.name} is all False."
-        yield Finding("error", part, reason, "Set a cell of that row to True or to a W.")
+        is_key = z.condition is not None and not z.condition.holds(
+            place.__ne__
+        )  # there only to open the transition
+        yield Finding(
+            "warning" if is_key else "error", part, reason, "Set a cell of that row to True or to a W."
+        )
     elif not row or (z.split is True and any(column not in row for column in sure)):
         shut = listed([column for column in cells if column not in row])
         reason = f"A token can never leave it: a capacity of 0 closes its way to {shut}."
@@ -100,15 +118,16 @@ def _in_row(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
 
 
 def _gets_many(flow: Flow, place: str) -> bool:
-    feeders = [before for before in flow.graph.pred[place] if before != place and before in flow.reached]
-    sources = any(
+    tokens = {
+        label
+        for before in flow.graph.pred[place]
+        if before != place
+        for label in flow.visitors.get(before, ())
+    }
+    fed_by_source = any(
         isinstance(token, Source) and token.place == place and token.limit != 1 for token in flow.net.tokens
     )
-    return (
-        sources
-        or not flow.crowded.isdisjoint(feeders)
-        or bool(feeders and len(feeders) + flow.supply[place] > 1)
-    )
+    return fed_by_source or (bool(tokens) and len(tokens) + flow.supply[place] > 1)
 
 
 def _ambiguities(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:

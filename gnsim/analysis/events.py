@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gnsim.engine import LiveToken, Simulation, StepRecord
+from gnsim.errors import DataError
 from gnsim.files import PathLike, write_file
 from gnsim.net.validation import is_number
 from gnsim.text import summary
@@ -30,7 +31,8 @@ def events(sim: Simulation) -> "DataFrame":
     """Return a row for each event of a recorded run, in order. Loops that change nothing are left out.
 
     `event` is enter, outside (it must wait), move, split (a row for each part), merge (one for each token that
-    is absorbed), change, drop or leave. A `value` that is not a number or text is summarized.
+    is absorbed), change, drop or leave. A token that enters gets a change for each characteristic.
+    A `value` that is not a number or text is summarized.
     """
     import pandas as pd
 
@@ -54,15 +56,15 @@ def _rows(record: StepRecord) -> Iterator[tuple[Any, ...]]:
     for merge in record.merges:
         yield from (row("merge", part) for part in merge.parts[1:])
     for token, name, _, after, kind in record.changes:
-        plain = after is None or is_number(after) or isinstance(after, str | bool)
-        yield row(
-            "drop" if kind == "dropped" else "change",
-            token,
-            name=name,
-            value=after if plain else summary(after),
-        )
-    yield from (row("enter", token) for token in record.entered)
+        yield row("drop" if kind == "dropped" else "change", token, name=name, value=_plain(after))
+    for token in record.entered:
+        yield row("enter", token)
+        yield from (row("change", token, name=name, value=_plain(value)) for name, value in token.items())
     yield from (row("outside", token) for token in record.kept_outside)
+
+
+def _plain(value: Any) -> Any:
+    return value if value is None or is_number(value) or isinstance(value, str | bool) else summary(value)
 
 
 def save_table(table: "DataFrame", path: PathLike) -> Path:
@@ -70,6 +72,9 @@ def save_table(table: "DataFrame", path: PathLike) -> Path:
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
+
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".json"):
+        raise DataError(f"Tables are written as CSV, so name the file .csv, not {path}.")
 
     def defused(cell: Any) -> Any:
         return (
@@ -80,4 +85,4 @@ def save_table(table: "DataFrame", path: PathLike) -> Path:
     for name, column in flat.items():
         if column.dtype.kind == "O":
             flat[name] = type(column)([defused(cell) for cell in column], index=column.index, dtype=object)
-    return write_file(path, flat.rename(columns=defused).to_csv(index=False, lineterminator="\n"))
+    return write_file(path, flat.rename(columns=defused).to_csv(index=False, lineterminator="\r\n"))

@@ -1,7 +1,9 @@
 """What the checks share: where tokens could get, and the form of a finding."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from gnsim.net import Net, Source
@@ -32,6 +34,9 @@ class Flow:
                 if arc["capacity"] == 0 or (net.place(target).capacity == 0 and source != target)
             ]
         )
+        for transition in net.transitions:
+            for place in transition.inputs if transition.split is False else ():
+                self._drop_columns_never_asked(place)
         self.supply: Counter[str] = Counter()  # how many tokens enter each place: 0, 1, or 2 for more
         for token in net.tokens:
             made = 1 if not isinstance(token, Source) else 2 if token.limit is None else token.limit
@@ -63,27 +68,45 @@ class Flow:
     @cached_property
     def crowded(self) -> set[str]:
         """The places that more than one token can reach."""
+        return {place for place, tokens in self.visitors.items() if len(tokens) > 1}
+
+    @cached_property
+    def visitors(self) -> dict[str, set[object]]:
+        """For each place, labels for up to two different tokens that can reach it."""
+        entering = {place: {(place, n) for n in range(min(2, made))} for place, made in self.supply.items()}
+        return self.spread(entering, by_splitting=True)
+
+    def spread(self, entering: Mapping[str, Iterable[object]], by_splitting: bool) -> dict[str, set[object]]:
+        """Return for each place up to two of the labels that flow to it. Splits may make new ones."""
         import networkx
 
-        graph = self.graph.subgraph(self.reached)
-        condensed = networkx.condensation(networkx.DiGraph(graph))
-        counts: dict[int, int] = {}
-        for node in networkx.topological_sort(condensed):
-            members = condensed.nodes[node]["members"]
-            splitting = any(self._splits_in(place, members) for place in members)
-            arriving = sum(self.supply[place] for place in members) + sum(
-                counts[n] for n in condensed.pred[node]
-            )
-            counts[node] = 2 if splitting else min(2, arriving)
-        return {
-            place for node, count in counts.items() if count > 1 for place in condensed.nodes[node]["members"]
-        }
+        graph = networkx.DiGraph(self.graph.subgraph(self.reached))
+        cycles = networkx.condensation(graph)
+        labels: dict[str, set[object]] = {}
+        for node in networkx.topological_sort(cycles):
+            members = cycles.nodes[node]["members"]
+            found = {label for place in members for label in entering.get(place, ())}
+            for before, place in graph.in_edges(members):
+                if by_splitting and self._splits(before):  # within a cycle it does so again and again
+                    found.update((before, place, n) for n in range(len(labels.get(before, (0, 1)))))
+                else:
+                    found.update(labels.get(before, ()))
+            labels.update((place, set(islice(found, 2))) for place in members)
+        return labels
 
-    def _splits_in(self, place: str, cycle: set[str]) -> bool:
-        """Whether a token can split here with a part going round again, and so make any number of tokens."""
+    def _splits(self, place: str) -> bool:
         z = self.net.consumer(place)
-        targets = self.graph[place]
-        return z is not None and bool(z.split) and len(targets) > 1 and any(t in cycle for t in targets)
+        return z is not None and bool(z.split) and len(self.graph[place]) > 1
+
+    def _drop_columns_never_asked(self, place: str) -> None:
+        """With split=False, no token gets past a True column that cannot close."""
+        row = self.graph[place]
+        columns = sorted(row, key=lambda column: -self.net.place(column).priority)
+        for index, column in enumerate(columns):
+            has_room = column == place or self.net.place(column).capacity is None
+            if row[column]["predicate"] is True and row[column]["capacity"] is None and has_room:
+                self.graph.remove_edges_from([(place, later) for later in columns[index + 1 :]])
+                return
 
     def holds_for_ever(self, place: str) -> bool:
         """Whether a token in this place always loops, whatever else it does."""

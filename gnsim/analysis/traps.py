@@ -25,18 +25,21 @@ def traps(flow: Flow) -> Iterator[Finding]:
     yield from _starvation(flow)
 
 
-def _words(w: W) -> set[object]:
-    """Return the names and constants in the code of a predicate."""
+def _words(w: W, kind: str) -> set[str]:
+    """Return the names (co_names) or the strings (co_consts) in the code of a predicate."""
     codes = [atom.function.__code__ for atom in w.atoms() if isinstance(atom.function, types.FunctionType)]
     for code in codes:  # grows by the nested ones
         codes += (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
-    return {word for code in codes for word in (*code.co_names, *code.co_consts) if isinstance(word, str)}
+    return {word for code in codes for word in getattr(code, kind) if isinstance(word, str)}
 
 
 def _redrawn(flow: Flow, z: Transition) -> Iterator[Finding]:
     for place in filter(flow.reached.__contains__, z.inputs):
         cells = [arc["predicate"] for arc in flow.graph[place].values()]
-        drawn = next((cell for cell in cells if cell is not True and _words(cell) & {"rng", "random"}), None)
+        drawn = next(
+            (cell for cell in cells if cell is not True and _words(cell, "co_names") & {"rng", "random"}),
+            None,
+        )
         if drawn is None:
             continue
         has_way_out = True in cells or any(
@@ -54,7 +57,7 @@ def _redrawn(flow: Flow, z: Transition) -> Iterator[Finding]:
 def _exclusion_by_predicate(flow: Flow, z: Transition) -> Iterator[Finding]:
     guards: dict[str, list[str]] = defaultdict(list)
     for row, column, cell in z.arcs():
-        if cell is not True and row != column and row in flow.reached and column in _words(cell):
+        if cell is not True and row != column and row in flow.reached and column in _words(cell, "co_consts"):
             guards[column] += [row] * any(w.function and arity(w.function)[0] == 2 for w in cell.atoms())
     for column, rows in guards.items():
         together = len(rows) > 1 or (z.tokens_per_step != 1 and not flow.crowded.isdisjoint(rows))
@@ -109,26 +112,13 @@ def _slots_freed_late(flow: Flow) -> Iterator[Finding]:
 
 
 def _starvation(flow: Flow) -> Iterator[Finding]:
-    import networkx
-
-    hosts = defaultdict(set)
+    entering = defaultdict(set)
     for token in flow.net.tokens:
-        hosts[token.priority].add(token.place)
-    if len(hosts) < 2:
-        return
-    for place in flow.net.places:
-        z = flow.net.consumer(place.name)
-        if (
-            z
-            and z.tokens_per_step == 1
-            and not place.merges
-            and not place.delay
-            and flow.holds_for_ever(place.name)
-        ):
-            upstream = networkx.ancestors(flow.graph, place.name) | {place.name}
-            if sum(not upstream.isdisjoint(places) for places in hosts.values()) > 1:
-                reason = (
-                    "A token of higher priority loops in it for ever, so the others there never get a turn."
-                )
-                fix = f"Give {z.name} tokens_per_step=None, or the tokens one priority."
-                yield Finding("warning", f"place {place.name}", reason, fix)
+        entering[token.place].add(token.priority)
+    for name, priorities in flow.spread(entering, by_splitting=False).items():
+        place, z = flow.net.place(name), flow.net.consumer(name)
+        takes_one = z is not None and z.tokens_per_step == 1 and not place.merges and not place.delay
+        if z and takes_one and len(priorities) > 1 and flow.holds_for_ever(name):
+            reason = "A token of higher priority loops in it for ever, so the others there never get a turn."
+            fix = f"Give {z.name} tokens_per_step=None, or the tokens one priority."
+            yield Finding("warning", f"place {name}", reason, fix)

@@ -45,7 +45,7 @@ def _make(run: Run) -> tuple[int, Row]:
         with _same_everywhere(run):
             net = copy.copy(run.model).build(**run.parameters)  # the copy runs a user's file afresh
             return run.number, _measured(net, run)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return run.number, {"error": explain(error)}
 
 
@@ -63,6 +63,12 @@ def _measured(net: Net, run: Run) -> Row:
     return {"steps": outcome.steps, "reason": outcome.reason, "measures": values}
 
 
+def seed_global_generators(seed: int) -> None:
+    """Make a model repeat even if it draws from Python's or NumPy's global generator."""
+    random.seed(seed)
+    np.random.seed(np.random.SeedSequence(seed).generate_state(4))
+
+
 @contextmanager
 def _same_everywhere(run: Run) -> Iterator[None]:
     """Fix what differs from worker to worker: the folder, the global generators and the threads of BLAS."""
@@ -71,8 +77,7 @@ def _same_everywhere(run: Run) -> Iterator[None]:
 
     with _ONE_AT_A_TIME, threadpool_limits(1), chdir(run.folder if run.folder.is_dir() else os.curdir):
         states = random.getstate(), np.random.get_state()
-        random.seed(run.seed)
-        np.random.seed(divmod(run.seed, 2**32))
+        seed_global_generators(run.seed)
         try:
             yield
         finally:

@@ -30,7 +30,7 @@ def draw(
     format = output.suffix.lower()[1:]
     if format not in FORMATS:
         raise typer.BadParameter(f"the name must end in one of .{', .'.join(FORMATS)}", param_hint="--output")
-    net = load(model, settings)
+    net = load(model, settings, seed)
     if step is None and format != "gif":
         wrote(gnsim.draw(net, output))
         return

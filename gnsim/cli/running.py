@@ -11,6 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 import gnsim
@@ -79,7 +80,7 @@ def run(
     with (
         redirect_stdout(sys.stderr) if as_json else nullcontext()
     ):  # a model's own prints would spoil the JSON
-        net = load(model, settings)
+        net = load(model, settings, seed)
         sim = gnsim.Simulation(net, seed=seed, record=bool(frames or gif or plots or plot or events))
         statistics = gnsim.Statistics(sim, warm_up=warm_up) if stats or warm_up else None
         failure: Exception | None = None
@@ -169,13 +170,19 @@ def _report(sim: gnsim.Simulation, statistics: "gnsim.Statistics | None") -> Non
     report = _asked(sim, "report")
     if report is None:
         console().print("", marking_table(sim.marking), "")
-    for item in [report] if isinstance(report, str) else report or ():
-        if isinstance(item, list):
+    for item in report if isinstance(report, list | tuple) else [report] * (report is not None):
+        if isinstance(item, list) and all(isinstance(row, Mapping) for row in item):
             show_table(item)
-        else:
+        elif isinstance(item, str):
             say(item)
+        else:
+            raise gnsim.GNError(
+                f"A report is a list of sentences and tables (lists of dicts), but has {item!r}."
+            )
     say(sim.outcome.headline if report and sim.outcome.reason != "rest" else sim.outcome)
     if statistics:
+        if statistics.places["occupancy"].isna().all():
+            warn("The run ended before any time was measured. Is the warm-up too long?")
         for table in (statistics.places, statistics.transitions, statistics.tokens):
             show_table(table)
 
@@ -193,11 +200,11 @@ def _jsonable(value: Any, depth: int = 0) -> Any:
     """Arrays and sets become lists, NaN and infinity null, and other objects their text."""
     from gnsim.text import summary
 
-    if hasattr(value, "tolist"):
+    if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 10_000):
         return value
     if isinstance(value, Mapping) and depth < 100:
         return {str(key): _jsonable(item, depth + 1) for key, item in value.items()}
@@ -209,7 +216,7 @@ def _jsonable(value: Any, depth: int = 0) -> Any:
 
 def step(model: ModelArgument, settings: Settings = None, seed: Seed = 0) -> None:
     """Step through a net in the terminal."""
-    if not gnsim.step_through(load(model, settings), seed=seed):
+    if not gnsim.step_through(load(model, settings, seed), seed=seed):
         raise typer.Exit(1)
 
 
@@ -230,7 +237,7 @@ def play(
     """Play a run in the browser, from one HTML file."""
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the name must end in .html", param_hint="--output")
-    player = gnsim.play(load(model, settings), output, steps=steps, seed=seed)
+    player = gnsim.play(load(model, settings, seed), output, steps=steps, seed=seed)
     say(player.ending)
     if output:
         wrote(output)

@@ -43,10 +43,12 @@ def pairs(items: list[str] | None, option: str) -> dict[str, str]:
     return found
 
 
-def load(model: str, settings: list[str] | None) -> gnsim.Net:
+def load(model: str, settings: list[str] | None, seed: int = 0) -> gnsim.Net:
     """Return the net, after telling what another tool's file could not carry over."""
+    from gnsim.analysis.workers import seed_global_generators
     from gnsim.loading import find_model
 
+    seed_global_generators(seed)
     parameters, found = pairs(settings, "--set"), find_model(model)
     for note in found.notes:
         warn(note)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 class Chart:
     """Lines against time: numeric `characteristics`, and the number of tokens in `places`.
 
-    A characteristic has a point wherever a token enters with it or a function sets it; with `at`, wherever a
+    A characteristic has a point wherever a token enters with it or a function changes it; with `at`, wherever a
     token brings it into that place. `log` makes the vertical axis logarithmic.
     """
 

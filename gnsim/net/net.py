@@ -65,6 +65,8 @@ class Net(Displayed):
         report: Function | None = None,
     ) -> None:
         lists = {"transitions": transitions, "places": places, "tokens": tokens, "charts": charts}
+        if not isinstance(measures or {}, Mapping):
+            raise DefinitionError([f"measures must be a dict of names and functions, not {measures!r}."])
         fields = vars(self)
         fields.update(
             {key: tuple(parts) if isinstance(parts, Iterable) else (parts,) for key, parts in lists.items()},

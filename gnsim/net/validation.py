@@ -97,6 +97,8 @@ _RULES: dict[type, dict[str, Rule]] = {
         "token_name": _NAME,
         "leave": (_FLAG[0], "True or False"),
     },
+    Chart: {"title": _TEXT, "at": _TEXT},
+    Plot: {"title": _TEXT, "at": _TEXT, "draw": _function("(tokens)", 1), "x_label": _TEXT, "y_label": _TEXT},
     Token: _TOKEN,
     Source: {
         **_TOKEN,
@@ -106,7 +108,7 @@ _RULES: dict[type, dict[str, Rule]] = {
         "limit": _COUNT,
     },
 }
-_NEVER_NONE = {"name", "place", "priority", "description", "merge", "leave", "time_step"}
+_NEVER_NONE = {"name", "place", "priority", "description", "merge", "leave", "time_step", "title", "draw"}
 _LISTS = {
     "transitions": (Transition,),
     "places": (Place,),
@@ -120,7 +122,8 @@ def find_mistakes(net: "Net") -> list[str]:
     mistakes: dict[str, None] = {}
     for mistake in _mistakes(net):
         if len(mistakes) == MOST_MISTAKES:
-            return [*mistakes, "There are more; mend these first."]
+            *first, last = mistakes
+            return [*first, f"{last} (More follow once these are mended.)"]
         mistakes[mistake] = None
     return list(mistakes)
 
@@ -138,7 +141,7 @@ def _mistakes(net: "Net") -> Iterator[str]:
         for part in getattr(net, field):
             if isinstance(part, kinds):
                 sound[field].append(part)
-                yield from _broken_rules(part, next(_RULES.get(k, {}) for k in kinds if isinstance(part, k)))
+                yield from _broken_rules(part, next(_RULES[k] for k in kinds if isinstance(part, k)))
             else:
                 wanted = " or ".join(f"{kind.__name__}(…)" for kind in kinds)
                 yield f"{field} holds {part!r}, but may only hold {wanted}."
@@ -148,7 +151,7 @@ def _mistakes(net: "Net") -> Iterator[str]:
 
 
 def _called(part: Any) -> str:
-    return f"{type(part).__name__} {part.name!r}"
+    return f"{type(part).__name__} {getattr(part, 'name', None) or getattr(part, 'title', '')!r}"
 
 
 def _broken_rules(part: Any, rules: Mapping[str, Rule]) -> Iterator[str]:
@@ -188,7 +191,7 @@ def _in_predicate(cell: object, depth: int = 1) -> str | None:
         return f'a predicate must be True, False, W("…", function) or a function, not {cell!r}.'
     if depth > DEEPEST_NESTING:
         return f"the predicate is nested more than {DEEPEST_NESTING} deep. Write it as one function."
-    if not isinstance(cell.text, str):
+    if not isinstance(cell.text, str) or not isinstance(cell.description, str):
         return 'a W takes its words first and its function second: W("…", function).'
     if cell.function is not None and not _OF_TOKEN[0](cell.function):
         return f"W({cell.text!r}) needs {_OF_TOKEN[1]}, not {_shown(cell.function)}."

@@ -150,8 +150,12 @@ def freeze(chars: Mapping[str, Any]) -> dict[str, Any]:
             continue
         try:
             value = _frozen(value)
-        except (_CannotFreezeError, RecursionError):
+        except _CannotFreezeError:
             stored[name] = _sealed(name, value)
+        except RecursionError:
+            raise GNError(
+                f"The characteristic {name!r} contains itself, or is nested too deep. Flatten it."
+            ) from None
         else:
             # heapq writes to a list without calling its methods, so readers get their own of whatever holds one.
             if type(value) is np.ndarray:

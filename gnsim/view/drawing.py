@@ -80,9 +80,15 @@ def write_frames(
     digits = max(4, len(str(len(records) - 1)))
     paths = [folder / f"step-{step:0{digits}}.{format}" for step in range(len(records))]
 
-    for path in folder.glob("step-*"):
-        if _FRAME.fullmatch(path.name) and path.is_file() and _SIGNATURE in path.read_bytes()[-40:]:
-            path.unlink()
+    earlier = {
+        path
+        for path in folder.glob("step-*")
+        if _FRAME.fullmatch(path.name) and path.is_file() and _SIGNATURE in path.read_bytes()[-40:]
+    }
+    if foreign := next((path for path in paths if path not in earlier and path.exists()), None):
+        raise DataError(f"{foreign} is not a frame as gnsim wrote it. Move it, or choose another folder.")
+    for path in earlier:
+        path.unlink()
     for path, record in zip(paths, records, strict=True):
         write_file(path, _signed(picture.render(format, record), format))
         if progress:

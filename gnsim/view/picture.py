@@ -29,6 +29,7 @@ _NARROWEST_FRAME = 620  # so that a caption has room
 _LINE_HEIGHT = 21
 _VALUE_LINES = 2
 _ARROW = 9  # its length
+_LONGEST_TEXT = 2_000  # Graphviz cannot read a string of over 16 kB
 _PIXELS_PER_POINT = 1.5
 _LONGEST_SIDE, _MOST_PIXELS = 30_000, 60e6  # Cairo refuses more than 32,767 pixels a side
 
@@ -281,7 +282,7 @@ class Picture:
 
 def _plain(text: str) -> str:
     """Escape text for a quoted attribute, in which Graphviz reads backslashes and entities."""
-    return html.escape(printable(text), quote=False).replace("\\", "\\\\")
+    return html.escape(printable(shorten(text, _LONGEST_TEXT)), quote=False).replace("\\", "\\\\")
 
 
 def _markup(text: str) -> str:

@@ -6,6 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from gnsim.engine import Simulation, StepRecord
+from gnsim.engine.clock import NEVER, Clock
 from gnsim.errors import GNError, RunError
 from gnsim.files import PathLike, write_file
 from gnsim.net import Net
@@ -115,4 +116,5 @@ def _run(net: Net, steps: int, seed: int) -> tuple[Simulation | None, GNError | 
 
 def _has_ended(sim: Simulation) -> bool:
     net = sim.net
-    return sim.outcome.reason == "rest" or (net.duration is not None and sim.time >= net.start + net.duration)
+    end = NEVER if net.duration is None else Clock(net.start, net.time_step).steps_in(net.duration)
+    return sim.outcome.reason == "rest" or sim.steps >= end

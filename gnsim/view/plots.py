@@ -48,16 +48,16 @@ def write_plots(sim: Simulation, folder: PathLike, *what: str | Chart | Plot) ->
 
 def _charts(timeline: Timeline, what: Sequence[str | Chart | Plot]) -> list[Chart | Plot]:
     known: dict[str, Chart | Plot] = {place: Chart(place, places=[place]) for place in timeline.occupancy}
-    known |= {name: Chart(str(name), [name]) for name in timeline.characteristics}
+    known |= {str(name): Chart(str(name), [name]) for name in timeline.characteristics}
     known |= {chart.title: chart for chart in timeline.net.charts}
     for name in what:
-        if isinstance(name, str) and name not in known:
+        if not isinstance(name, Chart | Plot) and str(name) not in known:
             hint = (
                 did_you_mean(name, known)
                 or f" Its numeric characteristics are {list(timeline.characteristics)}."
             )
             raise DataError(f"The run has no numeric characteristic, place or chart named {name!r}.{hint}")
-    charts = [known[item] if isinstance(item, str) else item for item in what]
+    charts = [item if isinstance(item, Chart | Plot) else known[str(item)] for item in what]
     return charts or timeline.first_charts()
 
 
@@ -87,7 +87,7 @@ def _against_time(axes: Any, timeline: Timeline, chart: Chart) -> list[str]:
         if is_count:
             steps, values = [*steps, timeline.last_step], [*values, values[-1]]
             axes.yaxis.get_major_locator().set_params(integer=True)
-        style = {"drawstyle": "steps-post"} if is_count else {"marker": "." if len(steps) <= 80 else ""}
+        style = {"drawstyle": "steps-post", "marker": "." if len(steps) <= 80 and not is_count else ""}
         times = [net.start + step * net.time_step for step in steps]
         axes.plot(times, values, color=_COLOURS[index % 8], linestyle=_DASHES[index % 4], **style)
     axes.set(xlabel="time", ylabel="" if chart.characteristics else "tokens")

@@ -8,6 +8,7 @@ import numpy as np
 
 from gnsim.engine import LiveToken, StepRecord
 from gnsim.engine.records import delay_of
+from gnsim.errors import GNError
 from gnsim.net import Chart, Net, Plot
 from gnsim.net.values import opened
 from gnsim.text import pretty, printable, summary
@@ -135,8 +136,8 @@ class Replay:
             self._chart(chart) if isinstance(chart, Chart) else self._plot(chart) for chart in (*first, *more)
         ]
         return {
-            "start": net.start,
-            "timeStep": net.time_step,
+            "start": float(net.start),
+            "timeStep": float(net.time_step),
             "radius": geometry.RADIUS,
             "tokenRadius": TOKEN_RADIUS,
             "legend": notation.LEGEND,
@@ -201,6 +202,12 @@ class Replay:
         }
 
     def _plot(self, plot: Plot) -> dict[str, Any]:
+        try:
+            return self._frames(plot)
+        except GNError as error:  # the run is still worth seeing
+            return {"title": printable(plot.title), "error": str(error), "from": [], "frames": []}
+
+    def _frames(self, plot: Plot) -> dict[str, Any]:
         steps = [step for step, _ in self._timeline.arrivals[plot.at]]
         counts = np.unique(np.linspace(1, len(steps), min(len(steps), _MOST_PLOT_FRAMES)).round().astype(int))
         frames: list[list[Any]] = []
@@ -227,4 +234,5 @@ class Replay:
 
     def _array(self, values: Any) -> int:
         """Pool numbers as one string, which the page splits only if it draws them."""
-        return self._pool(" ".join(str(v) if isinstance(v, int) else f"{v:.6g}" for v in values))
+        digits = 6 if len(values) and np.ptp(values) > 1e-2 * np.abs(values).max() else 15
+        return self._pool(" ".join(str(v) if isinstance(v, int) else f"{v:.{digits}g}" for v in values))

@@ -20,6 +20,11 @@ def _no_points() -> Points:
     return [], []
 
 
+def has_just_come(token: LiveToken) -> bool:
+    """Whether a token that a step added came from another place or from outside, and did not only loop."""
+    return token.fresh or not token.came_from
+
+
 class Timeline:
     """Gathers, record by record, each numeric characteristic, each place's occupancy and its arrivals."""
 
@@ -45,9 +50,9 @@ class Timeline:
         growth: dict[str, int] = defaultdict(int)
         for token in record.added:
             growth[token.place] += 1
-            if token.fresh or not token.came_from:
+            if has_just_come(token):
                 self.arrivals[token.place].append((step, token))
-            if token.fresh or not token.came_from or token in changed:
+            if has_just_come(token) or token in changed:
                 self._versions[token.place].append((step, token))
         for token in record.removed:
             growth[token.place] -= 1

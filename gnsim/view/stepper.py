@@ -10,6 +10,7 @@ from gnsim.errors import GNError, did_you_mean
 from gnsim.net import Net, W
 from gnsim.text import pretty, summary
 from gnsim.view import terminal
+from gnsim.view.series import has_just_come
 from gnsim.view.terminal import plain
 
 MOST_STEPS_AT_ONCE = 10_000
@@ -127,7 +128,7 @@ class Stepper:
         place = self.net.place(self._meant(argument)).name
 
         def arrived() -> bool:
-            return any(t.place == place and (t.fresh or not t.came_from) for t in self.record.added)
+            return any(t.place == place and has_just_come(t) for t in self.record.added)
 
         start = self.position
         self._go(MOST_STEPS_AT_ONCE, arrived)

@@ -19,6 +19,12 @@ def line(priority):
     return Net("line", transitions=transitions, places=[Place("b", capacity=1)], tokens=[Source("s", "a")])
 
 
+def fork_and_meet(second, **options):
+    fork = Transition("Y", {"a": {"b": YES, "c": second}}, **options)
+    meet = Transition("Z", {"b": {"m": True}, "c": {"m": True}}, condition=And("b", "c"))
+    return Net("n", transitions=[fork, meet], places=[Place("m", merge=True)], tokens=[Token("x", "a")])
+
+
 # Each case is a faulty net, its first finding, and the net mended as the finding says.
 CASES = {
     "unreachable place": (
@@ -45,6 +51,16 @@ CASES = {
         one_transition({"a": {"b": True}, "b": {"c": True}}, ["x@a"], condition=And("a", "b")),
         "error: transition Z: Its condition ∧(a, b) can never hold, because no token can reach b",
         one_transition({"a": {"b": True}, "b": {"c": True}}, ["x@a", "y@b"], condition=And("a", "b")),
+    ),
+    "condition that needs one token twice": (
+        fork_and_meet(~YES),
+        "error: transition Z: Its condition ∧(b, c) can never hold: it needs two tokens",
+        fork_and_meet(YES, split=True),
+    ),
+    "column behind a sure one": (
+        one_transition(FORK, ["x@a"], split=False),
+        "warning: place c: No token can reach it",
+        one_transition(FORK, ["x@a", "y@a"], [Place("b", capacity=1)], split=False),
     ),
     "two True cells": (
         one_transition(FORK, ["x@a"]),
@@ -110,6 +126,13 @@ def test_the_fault_is_found_and_its_fix_silences_the_check(case):
 
 def test_one_resident_token_is_no_pile():
     assert check(one_transition(RESIDENT, ["x@a"])) == []
+    either_way = {"a": {"b": YES, "c": ~YES}, "b": {"m": True}, "c": {"m": True}, "m": {"m": True}}
+    assert check(one_transition(either_way, ["x@a"])) == []
+
+
+def test_a_token_that_is_only_a_key_to_a_condition_is_not_surely_wrong():
+    net = one_transition({"a": {"b": True}, "key": {"b": False}}, ["x@a", "k@key"], condition=And("a", "key"))
+    assert [finding.severity for finding in check(net)] == ["warning"]
 
 
 def test_a_misspelt_row_is_pointed_out():

@@ -52,6 +52,12 @@ def test_the_events_of_a_split_and_a_merge():
     assert table.loc[5, ["characteristic", "value"]].tolist() == ["n", 2]
 
 
+def test_a_carriage_return_cannot_start_a_row(tmp_path):
+    net = one_transition({"a": {"b": True}}, [Token("x", "a", {"note": "a\r=1+1"})])
+    with gnsim.save_table(gnsim.events(after(net, record=True)), tmp_path / "e.csv").open(newline="") as file:
+        assert [row[-1] for row in csv.reader(file)] == ["value", "", "a\r=1+1", ""]
+
+
 def test_no_cell_of_a_saved_table_is_a_formula(tmp_path):
     path = gnsim.save_table(gnsim.events(after(awkward_net(), record=True)), tmp_path / "events.csv")
     cells = {cell for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row}

@@ -70,6 +70,13 @@ def test_parameters_take_their_types(command):
         ("", "run bank --steps -1", 2, "--steps"),
         ("", "draw bank -o x.jpg", 2, ".svg"),
         ("", "run m.py", 1, "must define net"),
+        ("raise SystemExit", "run m.py", 1, "SystemExit"),
+        (
+            "net = " + (LINE % (True, {}))[:-1] + ", report=lambda state: 5)",
+            "run m.py",
+            1,
+            "sentences and tables",
+        ),
         ("net = (", "run m.py", 1, "line 2"),
         ("net = Place('a', capcity=1)", "check m.py", 1, "Did you mean 'capacity'"),
         ("def build(): pass", "run m.py", 1, "Is a return missing"),
@@ -81,6 +88,37 @@ def test_a_fault_is_named_with_its_exit_status(command, source, line, status, me
     write(source)
     code, _, err = command(line)
     assert code == status and message in err and "Traceback" not in err
+
+
+def test_parameters_without_usable_annotations(command):
+    signature = "xs=[1, 2], words: list[str] = [], none: list[int] = [1], flag=None, name: str | None = 'x', n: Late = 1"
+    body = LINE % (True, '{"all": [xs, words, none, flag, name, n]}')
+    Path("m.py").write_text(
+        f"from __future__ import annotations\n{HEAD}def build({signature}) -> Late:\n    return {body}"
+    )
+    settings = "xs=3,4", "'words=a, b'", "none=", "flag=False", "name=None", "n=2"
+    _, out, _ = command("run m.py --json --set " + " --set ".join(settings))
+    assert json.loads(out)["places"]["b"][0]["chars"]["all"] == [[3, 4], ["a", "b"], [], False, None, 2]
+
+
+def test_each_model_gets_the_modules_beside_it(command):
+    for folder in ("A", "B"):
+        Path(folder).mkdir()
+        Path(folder, "common.py").write_text(f"NAME = {folder!r}")
+        Path(folder, "m.py").write_text(f"{HEAD}import common\nnet = " + LINE % (True, '{"of": common.NAME}'))
+        assert json.loads(command(f"run {folder}/m.py --json")[1])["places"]["b"][0]["chars"] == {
+            "of": folder
+        }
+
+
+def test_the_seed_of_a_sweeps_row_replays_it_even_with_global_draws(command):
+    draw = 'places=[Place("b", on_arrival=lambda t: {"x": random.random()})], '
+    draw += 'measures={"x": lambda s: s["b"][0]["x"]})'
+    write("import random\nnet = " + (LINE % (True, {}))[:-1] + ", " + draw)
+    command("sweep m.py --replications 1 -o runs.csv")
+    (row,) = pd.read_csv("runs.csv").to_dict("records")
+    token = json.loads(command(f"run m.py --json --seed {row['seed']}")[1])["places"]["b"][0]
+    assert token["chars"]["x"] == pytest.approx(row["x"])
 
 
 def test_check_is_silent_when_sound_and_fails_only_on_errors(command):

@@ -68,6 +68,8 @@ def test_a_second_run_removes_its_stale_frames_and_nothing_else(tmp_path):
         paths = gnsim.write_frames(after(net, 5, record=True), tmp_path, format=format)
     Image.open(paths[0]).verify()
     gnsim.write_frames(after(net, 1, record=True), tmp_path)
+    with pytest.raises(GNError, match="step-0099.svg is not a frame"):
+        gnsim.write_frames(after(load("bank"), record=True), tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(
         [*mine, "step-0000.svg", "step-0001.svg"]
     )

@@ -223,6 +223,12 @@ def test_a_failing_run_plays_up_to_the_failure(visit):
     assert "Before the first step" in page.inner_text("#error")
 
 
+def test_a_failing_plot_spoils_only_itself(visit):
+    charts = [gnsim.Plot("broken", "b", lambda tokens: 1 / 0)]
+    page = visit(one_transition({"a": {"b": True}}, ["x@a"], net={"charts": charts}), "#step=1")
+    assert "ZeroDivisionError" in page.inner_text("#charts") and step_of(page) == 1
+
+
 def test_it_plays_inside_a_notebook_cell(visit):
     page = visit('<meta charset="utf-8">' + gnsim.play(load("automaton"))._repr_html_())
     frame = page.frame_locator("iframe")

@@ -69,7 +69,7 @@ class ChartView {
     if (chart.timed) this.canvas.onclick = (event) => onSeek(Math.round((this.x.invert(event.offsetX) - run.start) / run.timeStep));
     const axes = chart.axes?.every(Boolean) && element("span", { class: "faint" }, `${chart.axes[1]} against ${chart.axes[0]}`);
     const caption = element("figcaption", {}, element("b", {}, chart.title), axes, this.legend, close);
-    this.figure = element("figure", {}, caption, this.canvas);
+    this.figure = element("figure", {}, caption, chart.error ? faint(chart.error) : this.canvas);
     openCharts.push(this);
   }
 
