@@ -1,7 +1,6 @@
 """Read-only arrays, and the checks that numbers pass on their way in."""
 
 from collections.abc import Iterator
-from dataclasses import fields
 from numbers import Integral
 from typing import Any
 
@@ -28,9 +27,10 @@ def frozen(values: ArrayLike) -> Array:
 
 def freeze_fields(record: Any) -> None:
     """Make the arrays of a frozen dataclass read-only, so that tokens can share it."""
-    for field in fields(record):
-        if isinstance(value := getattr(record, field.name), np.ndarray):
-            object.__setattr__(record, field.name, frozen(value))
+    fields = vars(record)
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            fields[name] = frozen(value)
 
 
 def as_matrix(values: ArrayLike, name: str) -> Array:

@@ -79,7 +79,7 @@ class RegularizationPath:
         self, fault_rate: float, *, lambdas: ArrayLike = LAMBDAS, printed_trace: bool = False
     ) -> MPECurve:
         """Return the MPE at each of `lambdas`; see `mpe_curve`."""
-        grid = _checked(lambdas)
+        grid = LAMBDAS if lambdas is LAMBDAS else _checked(lambdas)
         diagonals = self._diagonals(grid)
         mse, penalty = self._mse_and_penalty(diagonals)
         faulty = mean_over_faults(mse, self.mean_square, penalty, fault_rate)
@@ -87,7 +87,7 @@ class RegularizationPath:
             if not fault_rate:
                 raise DataError("The printed trace term needs a fault_rate above 0: H alone may be singular.")
             diagonals = self._diagonals(np.array([fault_rate]))
-        effective_weights = (self.eigenvalues / diagonals).sum(axis=1)
+        effective_weights = np.vecdot(1 / diagonals, self.eigenvalues)
         mpe = faulty + 2 * fedorov(mse, self.rows, len(self.eigenvalues)) * effective_weights / self.rows
         return MPECurve(grid, mpe, float(grid[mpe.argmin()]))
 
@@ -96,9 +96,10 @@ class RegularizationPath:
 
     def _mse_and_penalty(self, diagonals: Array) -> tuple[Array, Array]:
         # In the basis, w has coordinates u = projections / diagonal: wᵀGw = Σu² and wᵀHw = Σs·u².
-        squares = (self.projections**2).mean(axis=1) / diagonals**2
-        mse = self.mean_square - (squares * (2 * diagonals - self.eigenvalues)).sum(axis=1)
-        return np.maximum(mse, 0), (squares * (1 - self.eigenvalues)).sum(axis=1)
+        energy = np.vecdot(self.projections, self.projections) / self.projections.shape[1]
+        squares = energy / (diagonals * diagonals)
+        mse = self.mean_square - 2 * np.vecdot(squares, diagonals) + np.vecdot(squares, self.eigenvalues)
+        return np.maximum(mse, 0), np.vecdot(squares, 1 - self.eigenvalues)
 
 
 def mpe_curve(
@@ -155,7 +156,9 @@ def _path(blocks: Iterable[tuple[Array, slice]], x: Array, nodes: int, y: ArrayL
     if not heard.any():
         raise DataError("Every RBF node is silent on the data. Move the centres nearer, or raise the width.")
     scale = power[heard] ** -0.5
-    eigenvalues, vectors = np.linalg.eigh(h[heard][:, heard] * scale * scale[:, None])
+    if len(scale) < nodes:
+        h = h[heard][:, heard]
+    eigenvalues, vectors = np.linalg.eigh(h * scale * scale[:, None])
     basis = np.zeros((nodes, len(scale)))
     basis[heard] = vectors * scale[:, None]
     return RegularizationPath(

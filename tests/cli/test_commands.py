@@ -91,7 +91,8 @@ def test_a_fault_is_named_with_its_exit_status(command, source, line, status, me
 
 
 def test_parameters_without_usable_annotations(command):
-    signature = "xs=[1, 2], words: list[str] = [], none: list[int] = [1], flag=None, name: str | None = 'x', n: Late = 1"
+    signature = "xs=[1, 2], words: list[str] = [], none: list[int] = [1], flag=None"
+    signature += ", name: str | None = 'x', n: Late = 1"
     body = LINE % (True, '{"all": [xs, words, none, flag, name, n]}')
     Path("m.py").write_text(
         f"from __future__ import annotations\n{HEAD}def build({signature}) -> Late:\n    return {body}"
