@@ -34,14 +34,14 @@ def build(
         first, second = seat, seat % seats + 1
         if left_handed and seat == seats:
             first, second = second, first
-        thinks, waits, eats = f"thinks {seat}", f"waits {seat}", f"eats {seat}"
-        rows[first][thinks] = {waits: True, f"fork {first}": True}
-        rows[second][waits] = {eats: True, f"fork {second}": True}
+        thinks, hungry, eats = f"thinks {seat}", f"hungry {seat}", f"eats {seat}"
+        rows[first][thinks] = {hungry: True, f"fork {first}": True}
+        rows[second][hungry] = {eats: True, f"fork {second}": True}
         rows[first][eats] = {thinks: True}
         rows[seat][f"fork {seat}"] = {f"put down {seat}": FINISHED}
         places += [
             Place(thinks, delay=lambda _, state: state.rng.geometric(hunger), description="has no fork"),
-            Place(waits, description="has one fork"),
+            Place(hungry, description="has one fork"),
             Place(eats, delay=2, description="has both forks"),
             # Tried first, so that a fork which is put down can be taken in the same step.
             Place(f"fork {seat}", capacity=1, priority=1, token_name="ψ", description="the fork is in use"),
@@ -49,7 +49,7 @@ def build(
         ]
 
     def verdict(state: State) -> list[str]:
-        stuck = all(state[f"waits {seat}"] for seat in table)
+        stuck = all(state[f"hungry {seat}"] for seat in table)
         return [
             "Deadlock: each holds one fork and waits for a neighbour's." if stuck else "There is no deadlock."
         ]

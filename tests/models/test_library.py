@@ -119,8 +119,8 @@ def test_no_neighbours_eat_together_and_a_left_hander_prevents_the_deadlock(seat
 def test_the_outcome_explains_the_deadlock():
     outcome = Simulation(load("philosophers", hunger=1)).run()
     assert outcome.reason == "rest"
-    assert "P1 waits at waits 1: fork 2 is full" in str(outcome)
-    assert "P3 waits at waits 3: fork 1 is full" in str(outcome)
+    assert "P1 waits at hungry 1: fork 2 is full" in str(outcome)
+    assert "P3 waits at hungry 3: fork 1 is full" in str(outcome)
 
 
 @pytest.mark.parametrize("seed", range(3))
