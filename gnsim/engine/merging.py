@@ -1,6 +1,7 @@
 """Uniting tokens: in merging places all of them, and in joins those with equal keys."""
 
 from collections.abc import Hashable
+from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
 from gnsim.engine.faults import as_changes, called, fault
@@ -28,6 +29,8 @@ class Join:
         self._groups: dict[Hashable, dict[LiveToken, None]] = {}
         self._keys: dict[LiveToken, Hashable] = {}
         self._unkeyed: dict[LiveToken, None] = {}  # keys are asked for within a step, which can be undone
+        # For each queue that it has turned away whole: the last token then, and the keys of all up to it.
+        self._refused: dict[LivePlace, tuple[LiveToken | None, set[Hashable]]] = {}
         # What this step has chosen so far.
         self._attempt = -1
         self._moving_keys: dict[LiveToken, Hashable] = {}
@@ -66,6 +69,19 @@ class Join:
     def has_room(self, token: LiveToken) -> bool:
         """Whether the place is within its capacity after this arrival and the merge that it causes."""
         return self._count(self.key(token)) + self._room >= 1
+
+    def refuses_all(self, token: LiveToken, source: LivePlace) -> bool:
+        """Whether the full place, having refused this token, is known to hold no partner for any in its queue."""
+        queue = source.queue
+        last, keys = self._refused.pop(source, (None, set()))
+        if last is None and not (source.plain and token is queue[-1]):
+            return False  # learn the keys only when the whole queue has been tried anyway
+        keys.update(map(self.key, takewhile(lambda newer: newer is not last, reversed(queue))))
+        if any(key in keys for key in chain(self._groups, self._uniting)):
+            return False
+        if len(keys) <= 2 * len(queue):  # or else most are of tokens that have gone
+            self._refused[source] = queue[-1], keys
+        return True
 
     def book_arrival(self, token: LiveToken) -> None:
         """Count an arrival or a loop, which leaves one token of its key."""

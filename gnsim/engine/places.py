@@ -239,11 +239,13 @@ class LivePlace:
                 columns.append(arc)
         return self.arcs if self.split is True else columns, closed
 
-    def blocks_all(self, closed: Closed) -> bool:
-        """Whether the columns that are closed to one token stop every token behind it too."""
+    def blocks_all(self, token: LiveToken, closed: Closed) -> bool:
+        """Whether the columns that are closed to this token stop every token behind it too."""
         if self.feeds_full_join:  # which is still open to a token whose partner is there
             closed = {
-                arc: why for arc, why in closed.items() if arc.target.join is None or why is ARC_USED_UP
+                arc: why
+                for arc, why in closed.items()
+                if arc.target.join is None or why is ARC_USED_UP or arc.target.join.refuses_all(token, self)
             }
         return len(closed) == len(self.arcs) or (
             self.split is True and any(arc.test is None for arc in closed)

@@ -144,7 +144,7 @@ class Engine:
                                 break
                         if way is None or (closed and not closed.keys().isdisjoint((way, *further))):
                             notes.append((token, place, closed, (way, *further) if way else ()))
-                            if (closed or not columns) and place.blocks_all(closed):
+                            if (closed or not columns) and place.blocks_all(token, closed):
                                 break
                             continue
                         if place.limited:

@@ -154,6 +154,17 @@ def test_a_queue_behind_full_outputs_is_not_asked():
     assert len(calls) == 1
 
 
+def test_a_queue_before_a_full_join_is_searched_once_and_a_late_partner_still_gets_in():
+    calls = []
+    join = Place("b", capacity=1, merge_by=lambda chars: calls.append(1) or chars["k"])
+    tokens = [Token("x", "a", {"k": k}) for k in range(500)] + [
+        Token("y", "a", {"k": 0, "late": 1}, enters=50)
+    ]
+    sim = after(one_transition(A_TO_B, tokens, [join]), 51)
+    assert "late" in sim["b"][0]
+    assert len(calls) < 3 * 500
+
+
 # Arrive
 
 
