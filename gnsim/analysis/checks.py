@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from gnsim.analysis.flow import Finding, Flow
 from gnsim.analysis.traps import traps
 from gnsim.errors import GNError
-from gnsim.net import Net, Source, Transition, W
+from gnsim.net import Net, Transition, W
 from gnsim.text import listed
 
 _MOST_TWINS = 100  # comparing names is slow
@@ -80,18 +80,13 @@ def _needs_two_tokens(flow: Flow, z: Transition) -> Iterator[Finding]:
 
 
 def _in_row(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:
-    cells = {
-        column: cell
-        for column, cell in zip(z.outputs, z.predicates.rows[place], strict=True)
-        if cell is not False
-    }
+    cells = z.row(place)
     part, row = f"place {place}", flow.graph[place]
     sure = [column for column, cell in cells.items() if cell is True]
     if not cells:
         reason = f"A token can never leave it: its row in {z.name} is all False."
-        is_key = z.condition is not None and not z.condition.holds(
-            place.__ne__
-        )  # there only to open the transition
+        # A key is there only to open the transition.
+        is_key = z.condition is not None and not z.condition.holds(place.__ne__)
         yield Finding(
             "warning" if is_key else "error", part, reason, "Set a cell of that row to True or to a W."
         )
@@ -124,10 +119,7 @@ def _gets_many(flow: Flow, place: str) -> bool:
         if before != place
         for label in flow.visitors.get(before, ())
     }
-    fed_by_source = any(
-        isinstance(token, Source) and token.place == place and token.limit != 1 for token in flow.net.tokens
-    )
-    return fed_by_source or (bool(tokens) and len(tokens) + flow.supply[place] > 1)
+    return place in flow.streams or (bool(tokens) and len(tokens) + flow.supply[place] > 1)
 
 
 def _ambiguities(flow: Flow, z: Transition, place: str) -> Iterator[Finding]:

@@ -37,10 +37,12 @@ class Flow:
         for transition in net.transitions:
             for place in transition.inputs if transition.split is False else ():
                 self._drop_columns_never_asked(place)
-        self.supply: Counter[str] = Counter()  # how many tokens enter each place: 0, 1, or 2 for more
+        self.supply: Counter[str] = Counter()  # how many tokens enter each place; 2 for no limit
         for token in net.tokens:
             made = 1 if not isinstance(token, Source) else 2 if token.limit is None else token.limit
             self.supply[token.place] += made
+        # The places into which one source puts token after token.
+        self.streams = {token.place for token in net.tokens if isinstance(token, Source) and token.limit != 1}
         self.reached: set[str] = set()
         self.able: set[str] = set()  # the transitions whose condition can hold
         waiting = [place for place, made in self.supply.items() if made]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gnsim.engine import LiveToken, Simulation, StepRecord
 from gnsim.engine.clock import Clock
 from gnsim.errors import DataError
+from gnsim.net import Net
 from gnsim.net.validation import is_number
 
 if TYPE_CHECKING:
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
 
 PLACE_COLUMNS = ("occupancy", "peak", "arrivals", "throughput", "time")
 TRANSITION_COLUMNS = ("firings", "moves")
+
+
+def figure_names(net: Net) -> list[str]:
+    """Return the keys that `Statistics.as_dict` has for this net."""
+    names = [f"{place.name}.{column}" for place in net.places for column in PLACE_COLUMNS]
+    names += [f"{z.name}.{column}" for z in net.transitions for column in TRANSITION_COLUMNS]
+    return [*names, "time_in_net"]
 
 
 @dataclass(slots=True)
@@ -61,7 +69,7 @@ class Statistics:
             raise DataError(f"The warm-up must be a length of time from 0 up, not {warm_up!r}.")
         net = sim.net
         self._sim = sim
-        self._start = sim.steps + Clock(net.start, net.time_step).steps_in(warm_up)
+        self._start = sim.steps + Clock(net).steps_in(warm_up)
         self._places = {place.name: _Tally(self._start) for place in net.places}
         self._ends = {p.name: p.token_name for p in net.places if not p.leave and not net.consumer(p.name)}
         self._firings: Counter[str] = Counter()
@@ -89,7 +97,7 @@ class Statistics:
     @property
     def transitions(self) -> "DataFrame":
         """A row for each transition. firings: the steps in which it moved a token. moves: how many it moved."""
-        rows = {z.name: (self._firings[z.name], self._moves[z.name]) for z in self._sim.net.transitions}
+        rows = {z.name: self._transition_row(z.name) for z in self._sim.net.transitions}
         return _table("transition", TRANSITION_COLUMNS, rows)
 
     @property
@@ -107,16 +115,14 @@ class Statistics:
 
     def as_dict(self) -> dict[str, float]:
         """Return the figures by names such as "queue.occupancy" and "Z1.firings", and "time_in_net" of all tokens."""
-        figures: dict[str, float] = {}
-        for name in self._places:
-            figures.update(
-                zip((f"{name}.{column}" for column in PLACE_COLUMNS), self._place_row(name), strict=True)
-            )
-        for z in self._sim.net.transitions:
-            figures |= {f"{z.name}.firings": self._firings[z.name], f"{z.name}.moves": self._moves[z.name]}
-        lives = self._lives.values()
+        net, lives = self._sim.net, self._lives.values()
         every = _Durations(sum(life.count for life in lives), sum(life.total for life in lives))
-        return figures | {"time_in_net": every.mean * self._sim.net.time_step}
+        figures = [figure for name in self._places for figure in self._place_row(name)]
+        figures += [figure for z in net.transitions for figure in self._transition_row(z.name)]
+        return dict(zip(figure_names(net), [*figures, every.mean * net.time_step], strict=True))
+
+    def _transition_row(self, name: str) -> tuple[float, ...]:
+        return self._firings[name], self._moves[name]
 
     def _place_row(self, name: str) -> tuple[float, ...]:
         tally, now, unit = self._places[name], self._sim.steps, self._sim.net.time_step

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gnsim.analysis.statistics import PLACE_COLUMNS, TRANSITION_COLUMNS
+from gnsim.analysis.statistics import figure_names
 from gnsim.analysis.workers import Row, Run, on_cluster, on_this_machine
 from gnsim.errors import DataError, GNError, did_you_mean
 from gnsim.loading import Model, ModelLike, find_model
@@ -132,9 +132,10 @@ def _axes(
         )
     checked(model.function, fixed, elsewhere=axes)
     for name, values in axes.items():
+        annotation = model.parameters[name].annotation
         for index, value in enumerate(values):
             with suppress(ValueError):
-                values[index] = converted(value, model.parameters[name].annotation)
+                values[index] = converted(value, annotation)
     return axes
 
 
@@ -148,9 +149,7 @@ def _check_measures(model: Model, parameters: Row, measures: Sequence[str]) -> N
         net = model.build(**parameters)
     except GNError:
         return  # the runs will report it
-    known = [*net.measures, "time_in_net"]
-    known += [f"{place.name}.{column}" for place in net.places for column in PLACE_COLUMNS]
-    known += [f"{z.name}.{column}" for z in net.transitions for column in TRANSITION_COLUMNS]
+    known = [*net.measures, *figure_names(net)]
     for name in set(measures).difference(known):
         hint = did_you_mean(name, known) or f" Try {known[-1]!r}."
         raise DataError(f"There is no measure {name!r}.{hint} Name your own with Net(…, measures={{…}}).")

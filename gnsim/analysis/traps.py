@@ -112,6 +112,8 @@ def _slots_freed_late(flow: Flow) -> Iterator[Finding]:
 
 
 def _starvation(flow: Flow) -> Iterator[Finding]:
+    if len({token.priority for token in flow.net.tokens}) < 2:
+        return
     entering = defaultdict(set)
     for token in flow.net.tokens:
         entering[token.place].add(token.priority)

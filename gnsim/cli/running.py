@@ -77,9 +77,8 @@ def run(
     most = MOST_GIF_FRAMES if gif else MOST_FRAMES if frames else None
     if gif and gif.suffix.lower() != ".gif":
         raise typer.BadParameter("the name must end in .gif", param_hint="--gif")
-    with (
-        redirect_stdout(sys.stderr) if as_json else nullcontext()
-    ):  # a model's own prints would spoil the JSON
+    # A model's own prints would spoil the JSON.
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():
         net = load(model, settings, seed)
         sim = gnsim.Simulation(net, seed=seed, record=bool(frames or gif or plots or plot or events))
         statistics = gnsim.Statistics(sim, warm_up=warm_up) if stats or warm_up else None
@@ -87,7 +86,8 @@ def run(
         try:
             with _spinner(sim, steps) as update:
                 sim.run(steps, at_most=most and most + 1, progress=update)
-            require_at_most(sim.steps, most or sim.steps)
+            if most:
+                require_at_most(sim.steps, most)
         except KeyboardInterrupt:
             failure = typer.Exit(INTERRUPTED)
         except gnsim.RunError as error:

@@ -1,18 +1,23 @@
 """Model time. The engine counts whole steps, and converts at its edges."""
 
 import math
-from dataclasses import dataclass
+
+from gnsim.net import Net
 
 NEVER = 2**62  # a step that no run reaches; an int, so that comparisons with it stay exact
 ENDLESS = NEVER - 1  # a token that is ready from this step or later has an infinite delay
 
 
-@dataclass(frozen=True, slots=True)
 class Clock:
     """Converts between a net's times and step numbers. Step 0 begins at `start`."""
 
-    start: float
-    time_step: float
+    __slots__ = ("end", "start", "time_step")
+
+    def __init__(self, net: Net) -> None:
+        self.start, self.time_step = net.start, net.time_step
+        self.end = (
+            NEVER if net.duration is None else self.steps_in(net.duration)
+        )  # the steps that a run may make
 
     def time(self, step: int) -> float:
         """Return the time at which the step begins."""

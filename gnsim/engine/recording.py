@@ -32,7 +32,7 @@ class Recording(Sequence[StepRecord]):
 
     def __init__(self, net: Net, tokens: Iterable[LiveToken], last: Trace) -> None:
         self.net = net
-        self._clock = Clock(net.start, net.time_step)
+        self._clock = Clock(net)
         self._traces = [last]
         # Markings are replayed on demand, from the nearest copy: (number of traces applied, tokens).
         self._copies: list[tuple[int, _Held]] = [(1, dict.fromkeys(tokens))]
@@ -76,9 +76,8 @@ class Recording(Sequence[StepRecord]):
                 del held[token]
             held.update((token, None) for _, _, token in trace[7])
             held.update((token, None) for token, got_in in trace[8] if got_in)
-            if index + 1 - self._copies[-1][0] > max(
-                256, len(held)
-            ):  # so copies take no more room than traces
+            # Spaced so that the copies take no more room than the traces.
+            if index + 1 - self._copies[-1][0] > max(256, len(held)):
                 self._copies.append((index + 1, dict(held)))
         self._cursor = (wanted, held)
         return as_marking(self.net, held)

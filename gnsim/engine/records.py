@@ -258,10 +258,13 @@ class StepRecord(Displayed):
         _, _, gates, _, moves, notes, *_ = self._trace
         reasons: dict[LiveToken | str, Why] = {}
         moved = {token: arc.source for token, arc, _ in moves}
+        last_closed: dict[LivePlace, Closed] = {}
         for token, place, closed, held in notes:
             if token not in moved:
                 reasons[token] = _why_stayed(place, closed, held)
-                reasons[place.name] = _why_stayed(place, closed, place.arcs, behind=True)
+                last_closed[place] = closed
+        for place, closed in last_closed.items():
+            reasons[place.name] = _why_stayed(place, closed, place.arcs, behind=True)
         for place, count in Counter(moved.values()).items():
             if count == place.allowance:
                 tokens = "one token" if count == 1 else f"{count} tokens"

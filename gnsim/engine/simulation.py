@@ -123,16 +123,15 @@ class Simulation(Displayed):
         """
         if until is not None and not callable(until):
             raise GNError(f"until must be a function, such as lambda state: state.time >= 10, not {until!r}.")
-        first, clock = self.state._steps, self.state._clock
+        first = self.state._steps
         limits = [
             first + _require_count(name, n)
             for name, n in (("steps", steps), ("at_most", at_most))
             if n is not None
         ]
         last = min(limits, default=NEVER)
-        end = NEVER if self.net.duration is None else clock.steps_in(self.net.duration)
         unbounded = not limits and until is None and self.net.duration is None
-        stop = first + MOST_STEPS_WITHOUT_HORIZON if unbounded else min(last, end)
+        stop = first + MOST_STEPS_WITHOUT_HORIZON if unbounded else min(last, self.state._clock.end)
         if not self._records_all:
             self._recording = None
 

@@ -50,7 +50,7 @@ class Engine:
     """All that changes in a run, and the rule by which it does."""
 
     def __init__(self, net: Net, seed: int, ask: Ask | None) -> None:
-        self.state = State(Clock(net.start, net.time_step), seed)
+        self.state = State(Clock(net), seed)
         self.delays = Delays()
         self.in_order: list[LivePlace] = []  # `awake` by rank; whatever changes the one empties the other
         self.places = wire(net, self.state, self.delays, self.in_order, ask)

@@ -55,12 +55,7 @@ def _wire_row(
     state: State,
     ask: Ask | None,
 ) -> None:
-    row = [
-        (name, cell)
-        for name, cell in zip(z.outputs, z.predicates.rows[place.name], strict=True)
-        if cell is not False
-    ]
-    row.sort(key=lambda column: -places[column[0]].spec.priority)
+    row = sorted(z.row(place.name).items(), key=lambda column: -places[column[0]].spec.priority)
     tests = _tests([cell for _, cell in row], state, ask)
     place.transition = z
     place.arcs = tuple(

@@ -95,6 +95,11 @@ class Transition(Displayed):
         """Yield (input, output, predicate) for each cell that is not `False`."""
         return (arc for arc in self.predicates.cells() if arc[2] is not False)
 
+    def row(self, place: str) -> dict[str, Literal[True] | W]:
+        """Return the cells of an input's row that are not `False`, by output."""
+        cells = zip(self.outputs, self.predicates.rows[place], strict=True)
+        return {column: cell for column, cell in cells if cell is not False}
+
     def arc_capacities(self) -> dict[tuple[str, str], int]:
         """Return the capacity of each (input, output) that has one."""
         cells = self.capacities.cells() if self.capacities else ()

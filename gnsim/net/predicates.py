@@ -65,9 +65,6 @@ class W:
             yield from operand.atoms()
 
 
-Predicate = bool | W | Function
-
-
 def as_w(function: Function) -> W:
     """Give a bare function the words of its docstring or name."""
     return W(describe_function(function) or "a function of the token holds", function)

@@ -6,7 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from gnsim.engine import Simulation, StepRecord
-from gnsim.engine.clock import NEVER, Clock
+from gnsim.engine.clock import Clock
 from gnsim.errors import GNError, RunError
 from gnsim.files import PathLike, write_file
 from gnsim.net import Net
@@ -74,7 +74,7 @@ def play(
         notice = f"The run is cut after {last:,} steps: a page holds no more moves."
     elif sim is None or error:
         notice = f"The run failed after step {last:,}."
-    elif sim is not subject and not _has_ended(sim):
+    elif sim is not subject and sim.outcome.reason != "rest" and sim.steps < Clock(net).end:
         notice = f"The run is cut after {last:,} steps: the net had not come to rest."
     else:
         notice = ""
@@ -112,9 +112,3 @@ def _run(net: Net, steps: int, seed: int) -> tuple[Simulation | None, GNError | 
     except RunError as error:
         return sim, error
     return sim, None
-
-
-def _has_ended(sim: Simulation) -> bool:
-    net = sim.net
-    end = NEVER if net.duration is None else Clock(net.start, net.time_step).steps_in(net.duration)
-    return sim.outcome.reason == "rest" or sim.steps >= end

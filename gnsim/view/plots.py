@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gnsim.engine import Simulation
+from gnsim.engine.clock import Clock
 from gnsim.errors import DataError, did_you_mean
 from gnsim.files import PathLike, write_file
 from gnsim.net import Chart, Plot
@@ -82,13 +83,13 @@ def _figure(timeline: Timeline, charts: list[Chart | Plot]) -> "Figure":
 
 
 def _against_time(axes: Any, timeline: Timeline, chart: Chart) -> list[str]:
-    net, lines = timeline.net, timeline.lines(chart)
+    clock, lines = Clock(timeline.net), timeline.lines(chart)
     for index, (_, (steps, values), is_count) in enumerate(lines):
         if is_count:
             steps, values = [*steps, timeline.last_step], [*values, values[-1]]
             axes.yaxis.get_major_locator().set_params(integer=True)
         style = {"drawstyle": "steps-post", "marker": "." if len(steps) <= 80 and not is_count else ""}
-        times = [net.start + step * net.time_step for step in steps]
+        times = [clock.time(step) for step in steps]
         axes.plot(times, values, color=_COLOURS[index % 8], linestyle=_DASHES[index % 4], **style)
     axes.set(xlabel="time", ylabel="" if chart.characteristics else "tokens")
     return [label for label, _, _ in lines]

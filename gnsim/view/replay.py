@@ -21,7 +21,7 @@ from gnsim.view.series import Timeline
 _MOST_PLOT_FRAMES = 150
 _MOST_POINTS = 2_000  # in one series of a plot
 _MOST_GLIDES = 200  # in one step
-_FOR_EVER = 2**53
+_FOR_EVER = -1  # the end of a visit that has none
 
 
 class Pool:
@@ -161,7 +161,7 @@ class Replay:
             "toBar": layout.inputs.get(name),
             "fromBar": layout.outputs.get(name),
             "feeds": self._transition_numbers.get(consumer.name) if consumer else None,
-            "visits": [-1 if value == _FOR_EVER else value for _, visit in visits for value in visit],
+            "visits": [value for _, visit in visits for value in visit],
             "shown": list(zip(*self._shown[name], strict=True)) or [[], [], []],
             "arrivals": list(dict.fromkeys(step for step, _ in self._timeline.arrivals[name])),
         }

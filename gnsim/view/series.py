@@ -34,9 +34,8 @@ class Timeline:
         self.occupancy: dict[str, Points] = {place.name: ([0], [0]) for place in net.places}
         self.arrivals: dict[str, list[tuple[int, LiveToken]]] = defaultdict(list)
         self.last_step = 0
-        self._versions: dict[str, list[tuple[int, LiveToken]]] = defaultdict(
-            list
-        )  # arrivals and changed loops
+        # Arrivals, and loops that changed the token.
+        self._versions: dict[str, list[tuple[int, LiveToken]]] = defaultdict(list)
         for record in records:
             self.add(record)
 
