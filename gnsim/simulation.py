@@ -66,7 +66,8 @@ class Simulation(Displayed):
         self._run, self._calm, self._audience = run, calm, Audience()
         # Without record=True, a short recording backs the markings of the records that are handed out.
         self._recording, self._records_all = recording, recording is not None
-        self._audience.traces = None if recording is None else recording._traces
+        if recording is not None:
+            self._audience.keep_in(recording._traces)
         self._reason: Reason = "steps"
         self._rest: Plan | None = None
         self._outcome: Outcome | None = None
@@ -112,7 +113,7 @@ class Simulation(Displayed):
     @property
     def last_record(self) -> StepRecord:
         """The record of the latest step."""
-        return StepRecord(self._keep_traces(), self._run.last, self._run.steps)
+        return StepRecord(self._keep_traces(), self._run.latest(), self._run.steps)
 
     @property
     def outcome(self) -> Outcome:
@@ -132,13 +133,13 @@ class Simulation(Displayed):
         Where idle time is skipped, one record stands for the last of `steps` equal steps; otherwise `steps` is 1.
         """
         self._run.proofs.watchers.append(watcher)
-        self._audience.observers.append(lambda plan: watcher(self.last_record, plan.ended - plan.began))
+        self._audience.add(lambda plan: watcher(self.last_record, plan.ended - plan.began))
 
     def step(self) -> StepRecord:
         """Make one step and return its record. If it fails before it commits, nothing has changed."""
         run, recording = self._run, self._keep_traces()
         self._advance(Pace(self._calm, run.steps + 1))
-        return StepRecord(recording, run.last, run.steps)
+        return StepRecord(recording, run.latest(), run.steps)
 
     def run(
         self,
@@ -224,7 +225,7 @@ class Simulation(Displayed):
             "snapshot": snapshot(run),
             "rng": state._rng,
             "ask": state._ask,
-            "last": (run.last, list(run.edits), self._reason, self._rest),
+            "last": (run.latest(), list(run.edits), self._reason, self._rest),
             "seen": (state._read_readiness, dict(state._handled), dict(state._kinds)),
             "calm": self._calm,
             "recording": self.records._branch() if self._records_all else None,
@@ -251,10 +252,10 @@ class Simulation(Displayed):
         recording, run = self._recording, self._run
         if recording is None or self._audience.traces is None:
             tokens = tokens_of(run) + outside_of(run)
-            recording = self._recording = Recording(run.program, tokens, [run.last], list(run.edits))
-            self._audience.traces = recording._traces
-            if not self._records_all:  # long enough that copying the marking costs a step next to nothing
-                self._audience.most_traces = 16 + (len(tokens) + len(run.places)) // 16
+            recording = self._recording = Recording(run.program, tokens, [run.latest()], list(run.edits))
+            # A short one is long enough that copying the marking costs a step next to nothing.
+            most = ENDLESS if self._records_all else 16 + (len(tokens) + len(run.places)) // 16
+            self._audience.keep_in(recording._traces, most)
         return recording
 
     def _require_between_steps(self) -> None:

@@ -47,7 +47,7 @@ class Statistics:
             self._tallies.enter(token)
         if run.steps:  # or else the first tokens have just entered
             self._tallies.forget_entries()
-        sim._audience.observers.append(self._tallies.count)
+        sim._audience.add(self._tallies.count)
 
     @property
     def places(self) -> "DataFrame":

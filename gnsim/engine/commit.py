@@ -17,7 +17,7 @@ def commit(run: Run, plan: Plan) -> None:
         _leave(run, plan)
     if plan.passages:
         _move(run, plan)
-    while run.sleepers.first <= plan.then:
+    if run.sleepers.first <= plan.then:
         run.wake()
 
 

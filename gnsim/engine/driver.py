@@ -8,7 +8,7 @@ from gnsim.engine.calls import blamed
 from gnsim.engine.pace import ENDLESS, Pace
 from gnsim.engine.plan import Plan
 from gnsim.engine.run import Inflow, Run
-from gnsim.engine.step import step
+from gnsim.engine.step import sleep, step
 from gnsim.net.context import CURRENT
 
 
@@ -31,40 +31,53 @@ class Audience:
     """Who is told of each step: a list that keeps the plans, and functions that read them."""
 
     def __init__(self) -> None:
+        self.is_there = False
         self.traces: list[Plan] | None = None
-        self.most_traces = ENDLESS  # after which the list is let go
-        self.observers: list[Callable[[Plan], object]] = []
+        self._most_traces = ENDLESS
+        self._observers: list[Callable[[Plan], object]] = []
+
+    def keep_in(self, traces: list[Plan], most: int = ENDLESS) -> None:
+        """Add each plan to the list, until it holds more than so many."""
+        self.traces, self._most_traces, self.is_there = traces, most, True
+
+    def add(self, observer: Callable[[Plan], object]) -> None:
+        """Call the function with each plan."""
+        self._observers.append(observer)
+        self.is_there = True
 
     def tell(self, run: Run) -> None:
         """Pass on the last step."""
         run.busy, run.state._calling = False, None
+        plan = run.latest()
         if self.traces is not None:
-            self.traces.append(run.last)
-            if len(self.traces) > self.most_traces:
-                self.traces = None
-        for observer in self.observers:
-            observer(run.last)
+            self.traces.append(plan)
+            if len(self.traces) > self._most_traces:
+                self.traces, self.is_there = None, bool(self._observers)
+        for observer in self._observers:
+            observer(plan)
         run.busy = True
 
 
 def advance(run: Run, pace: Pace, audience: Audience) -> str:
     """Make steps as far as the pace allows, and return the reason for stopping."""
     outer = CURRENT.set(run.state)
-    told, run.busy = run.last, True
+    made, run.busy = run.steps, True
     try:
         while turns := pace.turns(run):
             for _ in range(turns):
                 if not step(run, pace):
                     run.count_room()
                     return "rest"
-                told = run.last
-                if audience.traces is not None or audience.observers:
+                if audience.is_there:
                     audience.tell(run)
-                if run.steps >= pace.clear_until:
+                if run.sleepers.due and sleep(run, pace) and audience.is_there:
+                    audience.tell(run)
+                made = run.steps
+                if made >= pace.clear_until:
                     break
         return pace.reason
     except BaseException as error:
-        moves_stand = run.last is not told  # it failed in phase 5
+        moves_stand = run.busy and run.steps > made  # it failed in phase 5
         failure = blamed(error, run.state, run.steps if moves_stand or not run.busy else run.steps + 1)
         run.count_room()
         if moves_stand:

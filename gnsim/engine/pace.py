@@ -7,8 +7,8 @@ from gnsim.engine import failures
 from gnsim.engine.admit import MOST_AT_ONE_INSTANT
 from gnsim.engine.calls import Call, take_back_things
 from gnsim.engine.clock import NEVER
-from gnsim.engine.plan import Plan
-from gnsim.engine.program import SETTLE
+from gnsim.engine.plan import ACTIVE, Plan
+from gnsim.engine.program import ONWARD, SETTLE
 from gnsim.engine.rest import Calm
 from gnsim.engine.run import Run
 
@@ -25,6 +25,7 @@ class Pace:
         self.end = NEVER  # nor from this tick
         self.until: Call | None = None
         self.seeks_rest = False
+        self.eventful = ONWARD  # after a move that needs one of these, `times` has nothing to decide
         # Compiled code sees Ctrl-C only while Python code runs. This is some, and returns the steps to the next call.
         self.pause: Callable[[], int] | None = None
         self.clear_until = 0  # `turns` is asked again once so many steps have been made
@@ -33,6 +34,8 @@ class Pace:
         self.interrupted = False
         self._before_pause = 0
         self._may_skip = True
+        self._must_judge = True  # each quiet step, for rest or for the end of an instant
+        self._may_sleep = False
 
     def interrupt(self, number: object, frame: object) -> None:
         """Handle Ctrl-C: the first stops the run after the step in hand, and a second at once."""
@@ -56,6 +59,10 @@ class Pace:
                 raise failures.endless_instant(run.last, state._now, MOST_AT_ONE_INSTANT)
         else:
             self.clear_until = self.stop if self.end >= self.stop else int(self.end)
+        self._must_judge = self.seeks_rest or run.clock.exact
+        self._may_sleep = self.until is None and not run.clock.exact
+        # Skipping is not worth a look if a token has just begun a delay.
+        self.eventful = ONWARD if self._must_judge else ONWARD | SETTLE
         if self._before_pause <= 0:
             self._before_pause = 1 if self.pause is None else self.pause()
         turns = self._before_pause if self.until is None else 1
@@ -72,21 +79,27 @@ class Pace:
         self._may_skip, state._calling = state._volatile is None, None
         return holds
 
+    def sleeps_until(self, run: Run) -> int:
+        """Return how many steps will have been made when a token next wakes or is due; 0 if a step has work now."""
+        for place in run.awake:
+            if place.ready or (place.gate >= 0 and run.gates[place.gate].status == ACTIVE):
+                return 0
+        if run.leaving or run.edits or not self._may_sleep:
+            return 0
+        tick = run.sleepers.first
+        if tick > run.next_admission:
+            tick = run.next_admission if run.next_admission > 0.0 else 0.0
+        return self.clear_until if tick >= self.clear_until else int(tick)
+
     def times(self, run: Run, plan: Plan) -> bool:
         """Decide when a step ends in which no token moves on. Return False if it shows rest."""
-        # Skipping is not worth a look if a token is due at once or has just begun a delay.
-        if not (self.seeks_rest or run.clock.exact) and (
-            plan.then >= run.next_admission or plan.needs & SETTLE
-        ):
+        if plan.then >= run.next_admission and not self._must_judge:
             return True
         if run.leaving or run.unfinished or (plan.needs and plan.unions):
             return True
         if run.clock.exact:
             return self._move_clock(run, plan)
         if run.state._volatile is not None:
-            return True
-        if run.sleepers.first < NEVER and not (plan.passages or plan.refusals or plan.gates):
-            self._skip(run, plan, min(run.sleepers.first, run.next_admission))  # nobody was even tried
             return True
         resumes = self.calm.lasts_until(run, plan, self.seeks_rest)
         if self.calm.rests:

@@ -115,11 +115,19 @@ class Run:
             place.waiters.remove(token)
 
     def wake(self) -> None:
-        """Make ready the tokens whose delay is over first."""
+        """Make ready the tokens whose delay is over."""
         token: LiveToken
-        for token in self.sleepers.pop().values():
-            del self.places[token._origin.index].asleep[token._turn]
-            self.add(token)
+        while self.sleepers.first <= self.state._now:
+            for token in self.sleepers.pop().values():
+                del self.places[token._origin.index].asleep[token._turn]
+                self.add(token)
+
+    def latest(self) -> Plan:
+        """Return the plan of the last step. Steps that were slept through get theirs only here."""
+        if self.last.ended < self.steps:
+            self.last = Plan(self.last.ended, self.last.then, self.state._now)
+            self.last.ended = self.steps
+        return self.last
 
     def enlist(self, place: LivePlace) -> None:
         """Have the steps look at a place, if they can take tokens from it."""

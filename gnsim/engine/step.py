@@ -17,7 +17,7 @@ from gnsim.engine.run import Run
 
 
 def step(run: Run, pace: Pace) -> bool:
-    """Make a step, or a series of idle ones. Return False, and make none, if it shows the net to be at rest."""
+    """Make a step, or a series of quiet ones. Return False, and make none, if it shows the net to be at rest."""
     state = run.state
     state._volatile = None
     plan = Plan(run.steps, state._now, state._now + run.clock.tick)
@@ -28,9 +28,22 @@ def step(run: Run, pace: Pace) -> bool:
         arrive(run, plan)
     if state._loans:
         take_back_things(state, plan.ended)
-    if not plan.needs & ONWARD and not pace.times(run, plan):
+    if not plan.needs & pace.eventful and not pace.times(run, plan):
         return False
     commit(run, plan)
     if plan.then >= run.next_admission or run.outside:
         admit(run, plan)
+    return True
+
+
+def sleep(run: Run, pace: Pace) -> bool:
+    """While no token is ready, there is nothing to plan: move the clock on. Return whether it has moved."""
+    ended = pace.sleeps_until(run)
+    if ended <= run.steps:
+        return False
+    run.steps = ended
+    run.state._now = now = float(ended)
+    run.wake()
+    if now >= run.next_admission:
+        admit(run, run.latest())
     return True
