@@ -9,14 +9,12 @@ from gnsim.engine.run import Run
 
 
 def activate(run: Run, plan: Plan) -> None:
-    """Free the room of the tokens that leave the net, and update the gates of the transitions that matter."""
-    for place in run.leaving:
-        place.room = place.site.capacity
-    if not run.gates:
-        return
+    """Find the inputs of the active transitions, and update the gates that matter."""
     if run.stirred:
         run.tidy_awake()
-    plan.gates = []
+    if not run.gates:
+        return
+    plan.gates, run.active = [], []
     last = -1
     for place in run.awake:  # the inputs of a transition follow each other
         index = place.gate
@@ -24,6 +22,8 @@ def activate(run: Run, plan: Plan) -> None:
             last = index
             gate = run.planned_gates[index] = _next_gate(run, run.program.rules[index], run.gates[index])
             plan.gates.append(gate)
+        if index < 0 or not place.ready or run.planned_gates[index].status == ACTIVE:
+            run.active.append(place)
     run.state._volatile = None  # these only say when to activate, so their reading the clock prevents no rest
 
 

@@ -26,22 +26,28 @@ def admit(run: Run, plan: Plan) -> None:
         _admit_waiting(run, plan)
     if run.calendar.first <= plan.then:
         _call_up(run, plan.then)
+    state = run.state
     for inflow in run.inflows:
-        if not inflow.standing:
-            _take_due_turns(run, plan, inflow)
-        while inflow.standing and inflow.turns <= plan.ended:
-            _take_turn(run, plan, inflow)
-            inflow.turns += 1
+        while inflow.standing or inflow.due <= plan.then:
+            when = inflow.feed.when
+            state._volatile = None
+            if when is None or inflow.owed >= 0 or when.holds(state, state):
+                _make_tokens(run, plan, inflow)
+            else:
+                inflow.declined = run.next_id if state._volatile is None else FICKLE
+            if inflow.standing or _catches_up(run, inflow):
+                inflow.last_turn = plan.ended
+                break
     if run.unfinished:
         _put_on_calendar(run)
-    if run.state._loans:
-        take_back_things(run.state, run.steps)
+    if state._loans:
+        take_back_things(state, run.steps)
 
 
 def _call_up(run: Run, now: float) -> None:
     run.unfinished = True
     while run.calendar.first <= now:
-        run.inflows.extend(run.calendar.pop().values())
+        run.inflows.extend(run.calendar.pop())
     if len(run.inflows) > 1:
         run.inflows.sort(key=_AS_LISTED)
 
@@ -52,26 +58,8 @@ def _put_on_calendar(run: Run) -> None:
         if inflow.standing:
             run.inflows.append(inflow)
         else:
-            run.calendar.add(inflow.due, inflow.feed.index, inflow)
+            run.calendar.add(inflow.due, inflow)
     run.unfinished, run.next_admission = False, -NEVER if run.inflows else run.calendar.first
-
-
-def _take_due_turns(run: Run, plan: Plan, inflow: Inflow) -> None:
-    if inflow.feed.each_step and inflow.due <= plan.then:
-        inflow.standing, inflow.turns = True, plan.ended
-    while not inflow.standing and inflow.due <= plan.then:
-        _take_turn(run, plan, inflow)
-        _reschedule(run, inflow)
-
-
-def _take_turn(run: Run, plan: Plan, inflow: Inflow) -> None:
-    when, state = inflow.feed.when, run.state
-    state._volatile = None
-    if when is None or inflow.owed >= 0 or when.holds(state, state):
-        _make_tokens(run, plan, inflow)
-    else:
-        inflow.declined = run.steps if state._volatile is None else FICKLE
-        inflow.declined_at_id = run.next_id
 
 
 def _make_tokens(run: Run, plan: Plan, inflow: Inflow) -> None:
@@ -88,9 +76,20 @@ def _make_tokens(run: Run, plan: Plan, inflow: Inflow) -> None:
         inflow.owed -= 1
         inflow.remaining -= 1
         enter(run, plan, feed, chars, False)
-    inflow.owed = -1
+    inflow.owed = inflow.declined = -1
     if not inflow.remaining:
         inflow.standing, inflow.due, run.unfinished = False, NEVER, True
+
+
+def _catches_up(run: Run, inflow: Inflow) -> bool:
+    """Count the turn of a source that is not standing, and return whether it now is."""
+    if inflow.feed.each_step and inflow.remaining:
+        inflow.last_turn = run.steps if inflow.last_turn < 0 else inflow.last_turn + 1
+        inflow.standing = inflow.last_turn == run.steps
+    else:
+        inflow.last_turn = run.steps
+        _reschedule(run, inflow)
+    return inflow.standing
 
 
 def _reschedule(run: Run, inflow: Inflow) -> None:
@@ -156,10 +155,10 @@ def _let_in(run: Run, plan: Plan, token: LiveToken) -> None:
     place = run.places[token._origin.index]
     if place.site.settles:
         settle(place.site, token, run.state, plan.then)
-    token._turn = run.next_turn
-    run.next_turn += 1
-    place.room -= 1
+    token._turn = run.turns = run.turns + 1
     run.add(token)
+    if place.site.bounded:
+        place.count_room()
     if not plan.entered:
         plan.entered = [token]
     else:

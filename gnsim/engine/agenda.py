@@ -11,44 +11,51 @@ _pop: Final = heapq.heappop
 
 @final
 class Agenda:
-    """Items by the tick at which they are due, each under a number of its own. `first` is the earliest tick."""
+    """Items by the tick at which they are due. `first` is the earliest tick."""
 
     def __init__(self) -> None:
         self.first = NEVER
-        self.due: dict[Any, dict[int, Any]] = {}
-        self._ticks: list[Any] = []  # a heap of the keys of `due`, and of some that have gone
+        self.due: dict[Any, list[Any]] = {}
+        self._ticks: list[Any] = [NEVER]  # a heap of the keys of `due`, and of some that have gone
+        # By tick, the ids of cancelled items. They stay listed, since to take one out would mean a search.
+        self._cancelled: dict[Any, set[int]] = {}
+        self._has_cancelled = False
 
-    def add(self, tick: float, number: int, item: object) -> None:
+    def add(self, tick: float, item: object) -> None:
         """Add an item, unless it is never due."""
-        if tick == NEVER:
-            return
         key: Any = tick
-        alone = {number: item}
-        items = self.due.setdefault(key, alone)
-        if items is not alone:
-            items[number] = item
-            return
-        _push(self._ticks, key)
-        if tick < self.first:
-            self.first = tick
+        if key in self.due:
+            self.due[key].append(item)
+        elif tick < NEVER:
+            self.due[key] = [item]
+            _push(self._ticks, key)
+            if tick < self.first:
+                self.first = tick
 
-    def pop(self) -> dict[int, Any]:
+    def pop(self) -> list[Any]:
         """Remove and return the items of the first tick."""
-        ticks, due = self._ticks, self.due
-        items = due.pop(_pop(ticks))
-        while len(ticks) > len(due) and ticks[0] not in due:
-            _pop(ticks)
-        self.first = ticks[0] if ticks else NEVER
+        key = _pop(self._ticks)
+        items = self.due.pop(key)
+        if self._has_cancelled:
+            if cancelled := self._cancelled.pop(key, None):
+                items = [item for item in items if id(item) not in cancelled]
+            while self._ticks[0] not in self.due and len(self._ticks) > 1:
+                _pop(self._ticks)
+        self.first = self._ticks[0]
         return items
 
-    def cancel(self, tick: float, number: int) -> None:
+    def cancel(self, tick: float, item: object) -> None:
         """Remove an item before it is due."""
         if tick == NEVER:
             return
-        del self.due[tick][number]
-        if not self.due[tick] and tick == self.first:
+        self._has_cancelled = True
+        cancelled = self._cancelled.setdefault(tick, set())
+        cancelled.add(id(item))
+        if len(cancelled) < len(self.due[tick]):
+            return
+        if tick == self.first:
             self.pop()
-        elif not self.due[tick]:
-            del self.due[tick]
-            if len(self._ticks) > 2 * len(self.due):
-                self._ticks = sorted(self.due)
+            return
+        del self.due[tick], self._cancelled[tick]
+        if len(self._ticks) > 2 * len(self.due):
+            self._ticks = [*sorted(self.due), NEVER]

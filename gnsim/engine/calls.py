@@ -43,20 +43,24 @@ class Call(Test):
         """Return what the function returns."""
         state._calling = self
         state._subject = subject
-        return self.function(subject, state) if self.takes_state else self.function(subject)
+        function = self.function
+        return function(subject, state) if self.takes_state else function(subject)
 
     def holds(self, subject: Any, state: State) -> bool:
         """Return its answer, which must be a bool."""
         state._calling = self
         state._subject = subject
-        answer = self.function(subject, state) if self.takes_state else self.function(subject)
-        return answer is True or (answer is not False and failures.as_bool(answer))
+        function = self.function
+        answer = function(subject, state) if self.takes_state else function(subject)
+        return False if answer is False else answer is True or failures.as_bool(answer)
 
     def change(self, token: LiveToken, state: State) -> None:
         """Apply the changes that it returns for a token."""
         changes = self.on(token, state)
-        if changes is not None:
-            token._change(changes if type(changes) is dict else failures.as_changes(changes))
+        if type(changes) is dict:
+            token._change(changes)
+        elif changes is not None:
+            token._change(failures.as_changes(changes))
 
 
 @final

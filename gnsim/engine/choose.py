@@ -2,68 +2,79 @@
 
 from gnsim.engine import failures
 from gnsim.engine.places import LivePlace
-from gnsim.engine.plan import ACTIVE, Passage, Plan
-from gnsim.engine.program import FULL, SPLIT, USED_UP, Arc, Site
-from gnsim.engine.run import FEW_PLACES, Run
+from gnsim.engine.plan import Passage, Plan
+from gnsim.engine.program import FULL, SPLIT, USED_UP, Arc, Row
+from gnsim.engine.run import Run
 from gnsim.engine.tokens import LiveToken
 
 
 def choose(run: Run, plan: Plan) -> None:
     """Try the ready tokens of each input of each active transition."""
-    if run.stirred:
-        run.tidy_awake()
-    for place in run.awake:
+    for place in run.active:
         if not place.ready:
-            run.stirred = len(run.awake) > FEW_PLACES
-        elif place.gate < 0 or run.planned_gates[place.gate].status == ACTIVE:
-            _try_tokens(run, plan, place, place.chunks, place.site.allowance)
-
-
-def _try_tokens(
-    run: Run, plan: Plan, place: LivePlace, chunks: list[list[LiveToken]], allowance: int
-) -> None:
-    site = place.site
-    for chunk in chunks:
-        for token in chunk:
-            held = answers = 0
-            for arc in site.arcs:
-                if arc.can_close and (obstacle := _obstacle(run, plan, arc, token)):
-                    answers |= obstacle
-                    if not site.asks_closed:
-                        continue
-                if arc.predicate is None or arc.predicate.holds(token, run.state):
-                    held |= arc.yes
-                    if site.takes_first:
-                        break
-                else:
-                    answers |= arc.no
-            if site.remembers:
-                answers |= run.state._forget_answers()
-            if held and not answers & held * (FULL | USED_UP):
-                _send(run, plan, site, token, answers | held)
-                allowance -= 1
+            run.stirred = run.many_awake
+            continue
+        allowance = _try_tokens(run, plan, place.row, place.chunks[0], place.row.allowance)
+        if allowance and place.ready > 1:
+            for at in range(1, len(place.chunks)):
+                allowance = _try_tokens(run, plan, place.row, place.chunks[at], allowance)
                 if not allowance:
-                    return
-                continue
-            if not plan.refusals:
-                plan.refusals = []
-            plan.refusals.append((token, answers | held))
-            if answers == site.all_full or (
-                site.may_block and _is_last_try(run, plan, place, chunks, allowance)
-            ):
-                return
+                    break
 
 
-def _is_last_try(
-    run: Run, plan: Plan, place: LivePlace, chunks: list[list[LiveToken]], allowance: int
-) -> bool:
+def _try_tokens(run: Run, plan: Plan, row: Row, tokens: list[LiveToken], allowance: int) -> int:
+    """Try tokens until so many have moved. Return how many more may, or 0 if those behind need no try."""
+    for token in tokens:
+        answers = ways = 0
+        for arc in row.arcs:
+            if arc.can_close and (obstacle := _obstacle(run, plan, arc, token)):
+                answers |= obstacle
+                if not row.asks_closed:
+                    continue
+            if arc.predicate is None or arc.predicate.holds(token, run.state):
+                answers |= arc.yes
+                way = arc
+                ways += 1
+                if row.takes_first:
+                    break
+            else:
+                answers |= arc.no
+        if row.remembers:
+            answers |= run.state._forget_answers()
+        if ways and not (row.asks_closed and _must_wait(row, answers)):
+            if ways == 1:
+                _send(run, plan, way, token, answers)
+            else:
+                _split(run, plan, row, token, answers)
+            if row.frees_room and not answers & row.loop:
+                _book_departure(run, plan, run.places[row.index], token)
+            if allowance == 1:
+                return 0
+            allowance -= 1
+            continue
+        if plan.refusals:
+            plan.refusals.append((token, answers))
+        else:
+            plan.refusals = [(token, answers)]
+        if answers == row.all_full or (row.may_block and _is_last_try(run, plan, row, allowance)):
+            return 0
+    return allowance
+
+
+def _must_wait(row: Row, answers: int) -> bool:
+    """Whether a column that holds is closed."""
+    return (answers & row.yeses) * (FULL | USED_UP) & answers != 0
+
+
+def _is_last_try(run: Run, plan: Plan, row: Row, allowance: int) -> bool:
     """Whether the last refusal settles the queue behind it, once the tokens whose time is up have been tried."""
+    place = run.places[row.index]
     token, answers = plan.refusals[-1]
     if _blocks_all(run, plan, place, token, answers):
         return True
-    if place.waiters is None or chunks is not place.chunks or min(token._timeouts) <= plan.now:
+    if place.waiters is None or min(token._timeouts) <= plan.now:
         return False
-    _try_tokens(run, plan, place, [place.waiters.overdue_behind(token, plan.now)], allowance)
+    _try_tokens(run, plan, row, place.waiters.overdue_behind(token, plan.now), allowance)
     return True
 
 
@@ -83,51 +94,54 @@ def _obstacle(run: Run, plan: Plan, arc: Arc, token: LiveToken) -> int:
 
 def _blocks_all(run: Run, plan: Plan, place: LivePlace, token: LiveToken, answers: int) -> bool:
     """Whether the columns that are closed to this token stop every token behind it too."""
-    site, all_closed = place.site, True
-    for arc in site.arcs:
+    row, all_closed = place.row, True
+    for arc in row.arcs:
         join, is_full = run.places[arc.target].join, answers & arc.full != 0
         if is_full and join is not None:  # still open to a token whose partner is there
             # What a join has learnt must not decide which functions are asked, or a fork would draw otherwise.
-            asks_nobody = not (site.asks_closed and site.predicates)
+            asks_nobody = not (row.asks_closed and row.predicates)
             is_full = asks_nobody and join.refuses_all(token, place, run.state, plan)
         if not is_full and not answers & arc.yes * USED_UP:
             all_closed = False
-        elif site.asks_closed and arc.predicate is None:
+        elif row.asks_closed and arc.predicate is None:
             return True
     return all_closed
 
 
-def _send(run: Run, plan: Plan, site: Site, token: LiveToken, answers: int) -> None:
-    """Plan a passage for each column that holds."""
-    if not plan.passages:
-        plan.passages = plan.landings = []
-    parts = 0
-    for arc in site.arcs:
+def _send(run: Run, plan: Plan, arc: Arc, token: LiveToken, answers: int) -> None:
+    """Plan the passage of a token, or of one part of it."""
+    passage = Passage(token, answers, LiveToken(token._chars, token._identity, arc.origin, token._past))
+    if plan.passages:
+        plan.passages.append(passage)
+    else:
+        plan.passages = plan.landings = [passage]
+    plan.needs |= arc.needs
+    if arc.books:
+        _book_arrival(run, plan, arc, token)
+
+
+def _split(run: Run, plan: Plan, row: Row, token: LiveToken, answers: int) -> None:
+    """Send a part into each column that holds."""
+    first = len(plan.passages)
+    for arc in row.arcs:
         if answers & arc.yes:
-            part = LiveToken(token._chars, token._identity, arc.origin, token._past)
-            plan.passages.append(Passage(token, answers, part))
-            plan.needs |= arc.needs
-            parts += 1
-            if arc.books:
-                _book_arrival(run, plan, arc, token)
-    if site.bounded and not answers & site.loop:
-        place = run.places[site.index]
-        if place.join is not None:
-            place.join.book_departure(place.join.key(token, run.state, plan))
-        elif site.capacity:
-            place.room += 1
-    if parts > 1:
-        _plan_split(run, plan, site, plan.passages[-parts:])
-
-
-def _plan_split(run: Run, plan: Plan, site: Site, passages: list[Passage]) -> None:
-    if not site.may_split:
+            _send(run, plan, arc, token, answers)
+    passages = plan.passages[first:]
+    if not row.may_split:
         run.state._calling = None
-        raise failures.ambiguity(plan.ended, site.transition, [p.part for p in passages], passages[0].token)
+        transition = run.program.sites[row.index].transition
+        raise failures.ambiguity(plan.ended, transition, [p.part for p in passages], token)
     plan.needs |= SPLIT
     if not plan.splits:
         plan.splits = []
     plan.splits.append(passages)
+
+
+def _book_departure(run: Run, plan: Plan, place: LivePlace, token: LiveToken) -> None:
+    if place.join is not None:
+        place.join.book_departure(place.join.key(token, run.state, plan))
+    elif place.site.capacity:
+        place.room += 1
 
 
 def _book_arrival(run: Run, plan: Plan, arc: Arc, token: LiveToken) -> None:

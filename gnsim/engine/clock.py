@@ -39,11 +39,11 @@ class Clock:
         if self.exact:
             return tidy_sum(tick, length)
         steps = length / self.unit
-        if not -1e15 < steps < 1e15 or int(steps) == steps:
-            return tick + steps
-        # Lengths are often worked out from `time`, whose last digits are rounded. Those must not cost a step.
-        magnitude = abs(float(self.start)) / self.unit + tick + abs(steps)
-        return tick + float(math.ceil(steps - min(0.1, 1e-9 + 2e-14 * magnitude)))
+        if steps % 1.0 > 0.0:
+            # Lengths are often worked out from `time`, whose last digits are rounded. Those must not cost a step.
+            magnitude = abs(float(self.start)) / self.unit + tick + abs(steps)
+            steps = float(math.ceil(steps - min(0.1, 1e-9 + 2e-14 * magnitude)))
+        return tick + steps
 
     def start_at(self, time: float) -> float:
         """The same as `tick_at`, for a time that a function has worked out from the clock."""

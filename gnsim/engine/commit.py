@@ -1,13 +1,15 @@
 """Phase 4: the plan takes effect. It calls no user's function, so it cannot fail."""
 
 from gnsim.engine.plan import NOTHING, Plan
-from gnsim.engine.program import MERGE, SPLIT
+from gnsim.engine.program import MERGE
 from gnsim.engine.run import BY_NUMBER, Run
 
 
 def commit(run: Run, plan: Plan) -> None:
     """Move the tokens and the clock."""
-    run.last, run.steps, run.state._now = plan, plan.ended, plan.then
+    run.last = plan
+    run.steps = plan.ended
+    run.state._now = now = plan.then
     if run.edits:
         plan.edits, run.edits = run.edits, NOTHING
     if run.gates:
@@ -17,7 +19,7 @@ def commit(run: Run, plan: Plan) -> None:
         _leave(run, plan)
     if plan.passages:
         _move(run, plan)
-    if run.sleepers.first <= plan.then:
+    if run.sleepers.first <= now:
         run.wake()
 
 
@@ -27,15 +29,15 @@ def _move(run: Run, plan: Plan) -> None:
         if passage.token is not previous:  # the parts of a split follow each other
             previous = passage.token
             run.remove(previous)
-    if plan.needs & (MERGE | SPLIT):
+    if plan.needs >= MERGE:
         run.next_id += plan.new_ids
         for union in plan.unions:
             for token in union.stayed:
                 run.remove(token)
     for landing in plan.landings:
-        landing.part._turn = run.next_turn
-        run.next_turn += 1
-        run.add(landing.part)
+        part = landing.part
+        part._turn = run.turns = run.turns + 1
+        run.add(part)
 
 
 def _leave(run: Run, plan: Plan) -> None:

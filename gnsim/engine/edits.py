@@ -111,7 +111,8 @@ def _replace(run: Run, old: LiveToken, new: LiveToken) -> None:
         run.add(new)
         return
     place.asleep[old._turn] = new  # so that they stay in order
-    run.sleepers.add(new._ready, new._turn, new)
+    run.sleepers.cancel(old._ready, old)
+    run.sleepers.add(new._ready, new)
     if place.join:
         place.join.remove(old)
         place.join.add(new)
@@ -131,8 +132,7 @@ def _note(run: Run, edit: Edit) -> LiveToken:
         run.edits.append(edit)
     else:
         run.edits = [edit]
-    place = run.places[edit.token._origin.index]
-    place.room = place.site.capacity - place.count()
+    run.places[edit.token._origin.index].count_room()
     if run.outside:
         run.admit_again()
     for index in run.program.joins:

@@ -100,9 +100,7 @@ class Keys:
 
     def _inflow(self, inflow: Inflow, run: Run) -> Any:
         now = run.state._now
-        has_declined = (
-            run.clock.exact and inflow.declined == run.steps and inflow.declined_at_id == run.next_id
-        )
+        has_declined = run.clock.exact and inflow.last_turn == run.steps and inflow.declined == run.next_id
         gap = 0.0 if inflow.standing else _until(inflow.time, run.clock.time(now))
         return inflow.feed.index, max(-1, inflow.remaining), inflow.standing, has_declined, gap
 

@@ -24,9 +24,10 @@ class LivePlace:
         # What every move touches comes first, and so lies together in memory.
         self.chunks: list[list[LiveToken]] = [[]]  # only a sole chunk may be empty
         self.ready = 0
+        self.row = site.row
         self.site = site
         self.join: Join | None = None
-        self.waiters = Waiters() if site.only_times_out else None
+        self.waiters = Waiters() if site.row.only_times_out else None
         self.index = site.index
         self.gate = site.gate
         self.listed = False  # among the run's awake or leaving places
@@ -40,8 +41,19 @@ class LivePlace:
         """Return how many tokens it holds."""
         return self.ready + len(self.asleep)
 
+    def count_room(self) -> None:
+        """Count its free room afresh. Tokens that leave the net with the next step take none."""
+        self.room = self.site.capacity - (0 if self.site.leave else self.count())
+
     def insert(self, token: LiveToken) -> None:
-        """Put a token into the queue, ahead of its last."""
+        """Put a token into a queue that is not empty."""
+        last = self.chunks[-1]
+        if self.is_ahead(last[-1], token):
+            if len(last) < LONGEST_CHUNK:
+                last.append(token)
+            else:
+                self.chunks.append([token])
+            return
         at, index = self._find(token)
         chunk = self.chunks[at]
         chunk.insert(index, token)

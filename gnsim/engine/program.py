@@ -17,9 +17,9 @@ NO: Final = 8
 # What a move asks of phase 3, so that a step pays only for what its moves use.
 ONWARD: Final = 1
 ON_LOOP: Final = 2
-MERGE: Final = 4
-RECEIVE: Final = 8
-SETTLE: Final = 16
+RECEIVE: Final = 4
+SETTLE: Final = 8
+MERGE: Final = 16  # from here up, the tokens that land are not those that left, one for one
 SPLIT: Final = 32
 
 UNLIMITED: Final = -1
@@ -46,23 +46,36 @@ class Arc:
 
 
 @final
-class Site:
-    """A place, and its row of the transition that it feeds."""
+class Row:
+    """The row of an input place in its transition's matrix. Other places have an empty one."""
 
-    def __init__(self, index: int, spec: Any) -> None:
-        # Its row. What every move reads comes first, and so lies together in memory.
+    def __init__(self, index: int) -> None:
+        # What every move reads comes first, and so lies together in memory.
         self.arcs: list[Arc] = []
         self.allowance = UNLIMITED  # tokens_per_step
         self.takes_first = False
         self.asks_closed = False  # split=True
-        self.may_split = False
         self.remembers = False  # one of its predicates is `Remembered`
-        self.bounded = False  # whether it can be full for a move
-        self.settles = False  # it has a delay, time-outs or a key
+        self.frees_room = False  # a token that goes makes room for another
+        self.may_split = False
         self.may_block = False  # other answers than `all_full` may spare the rest of the queue a try
         self.only_times_out = False  # its predicates are `after`s, and no column is a full join
+        self.feeds_full_join = False
+        self.all_full = 0  # the answers that stop every token, as each column is a full place
+        self.yeses = 0  # the `yes` of all its arcs
+        self.loop = 0  # and of the one back into its place
+        self.index = index  # of its place
+        self.predicates: list[Call] = []
 
-        # What it does to tokens.
+
+@final
+class Site:
+    """A place: what it does to tokens, and the transition that it feeds."""
+
+    def __init__(self, index: int, spec: Any) -> None:
+        self.row = Row(index)
+        self.bounded = False  # whether it can be full for a move
+        self.settles = False  # it has a delay, time-outs or a key
         self.token_name: str | None = None
         self.on_arrival: Call | None = None
         self.keep: frozenset[Any] | None = None
@@ -82,10 +95,6 @@ class Site:
         self.transition: Any = None
         self.transition_index = -1  # by priority
         self.gate = -1  # the number of the transition's rule, if it has one
-        self.predicates: list[Call] = []
-        self.loop = 0  # the `yes` of the arc back into it
-        self.all_full = 0  # the answers that stop every token, as each column is a full place
-        self.feeds_full_join = False
 
 
 @final

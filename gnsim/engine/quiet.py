@@ -30,7 +30,7 @@ def has_no_effect(run: Run, plan: Plan, passage: Passage) -> bool:
         return False
     if place.gate >= 0:
         gate, length = run.planned_gates[place.gate], run.program.rules[place.gate].active_for
-        is_limited = any(arc.capacity >= 0 and not arc.origin.fresh for arc in place.site.arcs)
+        is_limited = any(arc.capacity >= 0 and not arc.origin.fresh for arc in place.site.row.arcs)
         if is_limited and (gate.lasts or (length is not None and length.call is not None)):
             return False
     return is_idle_loop(passage, True)
@@ -72,9 +72,9 @@ def asked_in(run: Run, plan: Plan) -> list[Call]:
         answers[index] = answers.get(index, 0) | passage.answers
     for index, bits in answers.items():
         site = run.program.sites[index]
-        calls += [call for call in site.predicates if bits & call.asked]
-        if site.feeds_full_join:
-            calls += [run.program.sites[arc.origin.index].merge_by for arc in site.arcs]
+        calls += [call for call in site.row.predicates if bits & call.asked]
+        if site.row.feeds_full_join:
+            calls += [run.program.sites[arc.origin.index].merge_by for arc in site.row.arcs]
     return [call for call in calls if call is not None]
 
 
@@ -117,7 +117,7 @@ def tried_in_full(run: Run, gate: Gate, untried: list[LivePlace]) -> bool:
         return True
     places = [run.places[index] for index in run.program.rules[gate.index].inputs]
     return not any(
-        0 < arc.capacity <= used.get(arc.index, 0) for p in places if p.ready for arc in p.site.arcs
+        0 < arc.capacity <= used.get(arc.index, 0) for p in places if p.ready for arc in p.site.row.arcs
     )
 
 

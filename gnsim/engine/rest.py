@@ -128,7 +128,7 @@ class Calm:
         return [place for place in rotating if self._turns[place.site.index] < place.count()]
 
     def _has_declined(self, run: Run, inflow: Inflow) -> bool:
-        return self._edited < inflow.declined >= self._since and inflow.declined_at_id == run.next_id
+        return self._edited < inflow.last_turn >= self._since and inflow.declined == run.next_id
 
     def _instant_is_over(self, run: Run, plan: Plan) -> bool:
         """In exact time, whether no source and no transition is still to be asked at this instant."""
@@ -136,7 +136,7 @@ class Calm:
             when = inflow.feed.when
             if when is not None and inflow.declined == FICKLE and plan.began > self._since:
                 raise _asked_too_late(run, when)
-            if when is None or inflow.declined < plan.began or not self._has_declined(run, inflow):
+            if when is None or inflow.last_turn < plan.began or not self._has_declined(run, inflow):
                 return False
             self._asked.add(when.index)
         for gate in plan.gates:
@@ -151,7 +151,7 @@ class Calm:
             if not self._has_declined(run, inflow):
                 return False
         for due in run.calendar.due.values():
-            for inflow in due.values():
+            for inflow in due:
                 if not self._has_declined(run, inflow):
                     return False
         inflows = run.all_inflows()

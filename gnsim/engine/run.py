@@ -7,7 +7,7 @@ from typing import Any, Final, final
 from gnsim.engine.agenda import Agenda
 from gnsim.engine.clock import NEVER
 from gnsim.engine.joins import Join
-from gnsim.engine.places import LONGEST_CHUNK, LivePlace
+from gnsim.engine.places import LivePlace
 from gnsim.engine.plan import ACTIVE, NOT_ITS_TIME, NOTHING, Gate, Plan
 from gnsim.engine.program import Feed, Program
 from gnsim.engine.state import State
@@ -27,11 +27,13 @@ class Inflow:
         self.due = due  # the tick of its next turn
         self.time = feed.first  # the same as a time, unrounded
         self.turns = 0
-        self.standing = False  # it is now due in every step; `turns` is then the number of the next
+        self.standing = (
+            False  # it has had its turn in each step since it came due, and has one in each to come
+        )
+        self.last_turn = -1  # the step in which it was last due
         self.remaining = feed.limit  # negative for no limit
         self.owed = -1  # the tokens of this turn that a failure has kept it from making; -1 between turns
-        self.declined = -1  # the steps made when its `when` last said no, or FICKLE
-        self.declined_at_id = 0
+        self.declined = -1  # if its `when` then said no: the id of the next token to be made, or FICKLE
 
 
 @final
@@ -48,7 +50,7 @@ class Run:
                 place.join = Join(place.site, place.site.merge_by)
         self.steps = 0
         self.next_id = 1
-        self.next_turn = 0
+        self.turns = 0  # how often a token has been put into a place
         self.gates = [
             Gate(i, NOT_ITS_TIME, rule.start, NEVER, False, None) for i, rule in enumerate(program.rules)
         ]
@@ -63,7 +65,9 @@ class Run:
         # All the rest follows from the above, and spares a step from searching it.
         # The inputs that have a ready token or an active gate, and a few that had.
         self.awake: list[LivePlace] = []
+        self.active = self.awake  # those of them whose transitions are active in this step
         self.stirred = False  # `awake` may be out of order
+        self.many_awake = False  # enough to be worth striking off those that no longer are
         self.leaving: list[LivePlace] = []
         self.sleepers = Agenda()
         self.next_admission = -NEVER
@@ -79,20 +83,18 @@ class Run:
             place.join.add(token)
         if token._ready > self.state._now:
             place.asleep[token._turn] = token
-            self.sleepers.add(token._ready, token._turn, token)
+            self.sleepers.add(token._ready, token)
             return
-        last = place.chunks[-1]
-        if last and not place.is_ahead(last[-1], token):
+        if place.ready:
             place.insert(token)
-        elif len(last) < LONGEST_CHUNK:
-            last.append(token)
+            place.ready += 1
         else:
-            place.chunks.append([token])
-        place.ready += 1
+            place.chunks[0].append(token)
+            place.ready = 1
+            if not place.listed:
+                self.enlist(place)
         if place.waiters is not None:
             place.waiters.add(token)
-        if not place.listed:
-            self.enlist(place)
 
     def remove(self, token: LiveToken) -> None:
         """Take a token out of its place."""
@@ -101,12 +103,12 @@ class Run:
             place.join.remove(token)
         first = place.chunks[0]
         if first and first[0] is token:
-            first.pop(0)
-            if not first and place.ready > 1:
-                place.chunks.pop(0)
+            del first[0]
+            if place.ready > 1 and not first:
+                del place.chunks[0]
         elif token._turn in place.asleep:
             del place.asleep[token._turn]
-            self.sleepers.cancel(token._ready, token._turn)
+            self.sleepers.cancel(token._ready, token)
             return
         else:
             place.delete(token)
@@ -118,7 +120,7 @@ class Run:
         """Make ready the tokens whose delay is over."""
         token: LiveToken
         while self.sleepers.first <= self.state._now:
-            for token in self.sleepers.pop().values():
+            for token in self.sleepers.pop():
                 del self.places[token._origin.index].asleep[token._turn]
                 self.add(token)
 
@@ -137,6 +139,8 @@ class Run:
             self.stirred = True
         elif place.site.leave:
             self.leaving.append(place)
+            if place.site.bounded:
+                place.count_room()
 
     def tidy_awake(self) -> None:
         """Sort the awake places, and strike off those that no longer are."""
@@ -153,7 +157,7 @@ class Run:
             awake.pop()
         if not in_order:
             awake.sort(key=BY_NUMBER)
-        self.stirred = False
+        self.stirred, self.many_awake = False, kept > FEW_PLACES
 
     def allow_other_priorities(self) -> None:
         """Prepare the queues for a token whose priority is not that of the net's."""
@@ -164,12 +168,14 @@ class Run:
     def admit_again(self) -> None:
         """Have the next step admit whatever is due or waits, though the calendar shows nothing."""
         self.unfinished, self.next_admission = True, -NEVER
+        for inflow in self.inflows:
+            inflow.standing = False
 
     def count_room(self) -> None:
         """Count the free room afresh, after anything but a step has changed the places."""
         for place in self.places:
-            place.room = place.site.capacity - place.count()
+            place.count_room()
 
     def all_inflows(self) -> list[Inflow]:
         """Return the sources that have a turn to come."""
-        return self.inflows + [inflow for due in self.calendar.due.values() for inflow in due.values()]
+        return self.inflows + [inflow for due in self.calendar.due.values() for inflow in due]

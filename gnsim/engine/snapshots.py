@@ -18,7 +18,7 @@ class Snapshot(NamedTuple):
     steps: int
     now: float
     next_id: int
-    next_turn: int
+    turns: int
     tokens: list[LiveToken]  # place by place, as they would be tried
     outside: list[LiveToken]
     gates: list[Gate]
@@ -64,7 +64,7 @@ def snapshot(run: Run) -> Snapshot:
         run.steps,
         run.state._now,
         run.next_id,
-        run.next_turn,
+        run.turns,
         tokens_of(run),
         outside_of(run),
         run.gates.copy(),
@@ -76,7 +76,7 @@ def snapshot(run: Run) -> Snapshot:
 
 
 def _fields(flow: Inflow) -> Any:
-    declined = flow.declined, flow.declined_at_id
+    declined = flow.last_turn, flow.declined
     return (
         flow.feed.index,
         flow.due,
@@ -93,7 +93,7 @@ def restore(program: Program, saved: Snapshot, rng: Any, ask: Any) -> Run:
     """Return a run that goes on from a snapshot."""
     run = Run(program, rng, ask)
     run.steps, run.state._now = saved.steps, saved.now
-    run.next_id, run.next_turn, run.unfinished = saved.next_id, saved.next_turn, saved.unfinished
+    run.next_id, run.turns, run.unfinished = saved.next_id, saved.turns, saved.unfinished
     if saved.other_priorities:
         run.allow_other_priorities()
     for token in saved.tokens:
@@ -108,12 +108,12 @@ def restore(program: Program, saved: Snapshot, rng: Any, ask: Any) -> Run:
     for index, due, time, turns, remaining, owed, standing, declined in sorted(saved.inflows):
         inflow = Inflow(program.feeds[index], due)
         inflow.time, inflow.turns, inflow.remaining, inflow.owed = time, turns, remaining, owed
-        inflow.declined, inflow.declined_at_id = declined
+        inflow.last_turn, inflow.declined = declined
         inflow.standing = standing
         if standing or due <= saved.now:
             run.inflows.append(inflow)
         else:
-            run.calendar.add(due, index, inflow)
+            run.calendar.add(due, inflow)
     if not run.unfinished:
         run.next_admission = -NEVER if run.inflows else run.calendar.first
     for number, index in enumerate(program.exits):

@@ -21,7 +21,7 @@ def step(run: Run, pace: Pace) -> bool:
     state = run.state
     state._volatile = None
     plan = Plan(run.steps, state._now, state._now + run.clock.tick)
-    if run.gates or run.leaving:
+    if run.stirred or run.gates:
         activate(run, plan)
     choose(run, plan)
     if plan.needs > ONWARD:

@@ -16,17 +16,18 @@ class Waiters:
 
     def add(self, token: LiveToken) -> None:
         """Note that a token is ready."""
-        self.patient.add(min(token._timeouts), token._turn, token)
+        self.patient.add(min(token._timeouts), token)
 
     def remove(self, token: LiveToken) -> None:
         """Note that it has gone."""
         if self._overdue.pop(token._turn, None) is None:
-            self.patient.cancel(min(token._timeouts), token._turn)
+            self.patient.cancel(min(token._timeouts), token)
 
     def note_time(self, now: float) -> None:
         """Count as overdue those whose first time-out has come."""
         while self.patient.first <= now:
-            self._overdue.update(self.patient.pop())
+            for token in self.patient.pop():
+                self._overdue[token._turn] = token
 
     def overdue_behind(self, token: LiveToken, now: float) -> list[LiveToken]:
         """Return the tokens behind this one that have a time-out which holds, as they are tried."""

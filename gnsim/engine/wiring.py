@@ -71,7 +71,7 @@ class _Wiring:
         for site in self.sites:
             site.settles = bool(site.delay or site.timeouts or site.order_by)
         for site in self.sites:
-            for arc in site.arcs:
+            for arc in site.row.arcs:
                 arc.needs = _needs(arc, self.sites[arc.origin.index])
         self._origins: dict[str, Origin] = {}
         program.feeds = [self._feed(index, token) for index, token in enumerate(net.tokens)]
@@ -147,40 +147,37 @@ class _Wiring:
         return Type(isinstance(condition, Or), places, nested)
 
     def _row(self, site: Site, z: Transition, limits: dict[tuple[str, str], int]) -> None:
-        row, came_from = z.row(site.name), frozenset([site.name])
-        uses = Counter(w for cell in row.values() if cell is not True for w in cell.atoms())
+        row, cells, came_from = site.row, z.row(site.name), frozenset([site.name])
+        uses = Counter(w for cell in cells.values() if cell is not True for w in cell.atoms())
         atoms: dict[W, Test] = {}
-        for number, column in enumerate(by_priority(self.net, row)):
-            cell, target = row[column], self.sites[self.program.numbers[column]]
+        for number, column in enumerate(by_priority(self.net, cells)):
+            cell, target = cells[column], self.sites[self.program.numbers[column]]
             where = f"{z.name}, predicate {site.name} → {column}"
             if cell is True:
                 test = None
             elif uses[cell] == 1:
                 test = self._atom(cell, site, where, _bit(4 * number) * (parts.YES | parts.NO))
             else:
-                test = self._test(cell, site, atoms, 4 * len(row), where)
-            arc = Arc(
-                self._arcs,
-                Origin(column, target.index, came_from, target is not site),
-                test,
-                _bit(4 * number),
-            )
+                test = self._test(cell, site, atoms, 4 * len(cells), where)
+            origin = Origin(column, target.index, came_from, target is not site)
+            arc = Arc(self._arcs, origin, test, _bit(4 * number))
             self._arcs += 1
             arc.capacity = limits.get((site.name, column), UNLIMITED)
             arc.needs_room = target.bounded and target is not site
             arc.can_close = arc.needs_room or arc.capacity != UNLIMITED
             arc.gate = -1 if arc.capacity == UNLIMITED else site.gate
             arc.books = arc.can_close or (target.bounded and target.merge_by is not None)
-            site.arcs.append(arc)
-            site.loop |= arc.yes * (target is site)
-            site.feeds_full_join |= arc.needs_room and target.merge_by is not None
-        site.remembers = bool(atoms)
-        site.only_times_out = bool(site.timeouts) and not (site.predicates or atoms or site.feeds_full_join)
-        site.may_split, site.asks_closed, site.takes_first = bool(z.split), z.split is True, z.split is False
-        site.allowance = z.tokens_per_step or UNLIMITED
-        site.all_full = -1 if site.feeds_full_join else sum(arc.full for arc in site.arcs)
-        can_close = [arc.can_close for arc in site.arcs]
-        site.may_block = site.only_times_out or (any(can_close) if site.asks_closed else all(can_close))
+            row.arcs.append(arc)
+            row.yeses |= arc.yes
+            row.loop |= arc.yes * (target is site)
+            row.feeds_full_join |= arc.needs_room and target.merge_by is not None
+        row.remembers, row.frees_room = bool(atoms), site.bounded
+        row.only_times_out = bool(site.timeouts) and not (row.predicates or atoms or row.feeds_full_join)
+        row.may_split, row.asks_closed, row.takes_first = bool(z.split), z.split is True, z.split is False
+        row.allowance = z.tokens_per_step or UNLIMITED
+        row.all_full = -1 if row.feeds_full_join else row.yeses * parts.FULL
+        can_close = [arc.can_close for arc in row.arcs]
+        row.may_block = row.only_times_out or (any(can_close) if row.asks_closed else all(can_close))
 
     def _test(self, w: W, site: Site, atoms: dict[W, Test], first_bit: int, where: str) -> Test:
         if w.operands:
@@ -200,7 +197,7 @@ class _Wiring:
         )
         call.source = None if w.function is None else call.source
         call.is_predicate, call.asked, call.steady = True, asked, None if w.steady is None else bool(w.steady)
-        site.predicates.append(call)
+        site.row.predicates.append(call)
         return call
 
     def _feed(self, index: int, token: Token | Source) -> Feed:

@@ -53,7 +53,7 @@ def reasons_in(plan: Plan, program: Program) -> dict[LiveToken | str, Why]:
         reasons[program.sites[index].name] = _why_refused(program.sites[index], answers, behind=True)
     moved = Counter(token._origin.index for token in {passage.token for passage in plan.passages})
     for site, count in ((program.sites[index], count) for index, count in sorted(moved.items())):
-        if count == site.allowance:
+        if count == site.row.allowance:
             tokens = "one token" if count == 1 else f"{count} tokens"
             rule = f"{site.transition.name} takes {tokens} a step from {site.name}"
             reasons[site.name] = Why("another token went first", f"another token went first, and {rule}")
@@ -70,16 +70,16 @@ def _why_refused(site: Site, answers: int, behind: bool) -> Why:
     """Word the reason of a token that was tried or, with `behind`, of those that the same columns shut in."""
     obstacles = {
         arc.origin.place: why
-        for arc in site.arcs
+        for arc in site.row.arcs
         if (why := closed_by(arc, answers)) and (behind or value_of(arc, answers) is not False)
     }
     words = [
         f"{to} is full" if why == "place full" else f"the arc to {to} is used up"
         for to, why in obstacles.items()
     ]
-    if not (obstacles and (behind or site.asks_closed)):
+    if not (obstacles and (behind or site.row.asks_closed)):
         row = site.transition.row(site.name)
-        false = (row[arc.origin.place] for arc in site.arcs if value_of(arc, answers) is False)
+        false = (row[arc.origin.place] for arc in site.row.arcs if value_of(arc, answers) is False)
         words += dict.fromkeys(map(_denied, false))
     return Why(
         next(iter(obstacles.values()), "predicate false"), "; ".join(words) or "its whole row is False"

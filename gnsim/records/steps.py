@@ -159,7 +159,7 @@ class StepRecord(Displayed):
             )
             for token, found in sorted(tried.items(), key=lambda item: (item[0]._origin.index, item[0].turn))
             for site in [self._site(token)]
-            for arc in site.arcs
+            for arc in site.row.arcs
         )
 
     @cached_property

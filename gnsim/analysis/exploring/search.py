@@ -94,7 +94,7 @@ class Search:
         self._kinds_examined: set[object] = set()
         # A token whose row is all False may be there only as the key to a condition.
         self._can_wait = [
-            bool(s.transition and (s.arcs or not s.transition.condition)) for s in program.sites
+            bool(s.transition and (s.row.arcs or not s.transition.condition)) for s in program.sites
         ]
         self._shared: dict[Any, Any] = {}
         self._tokens = self._first_tokens = self._first_outside = 0
