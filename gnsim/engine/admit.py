@@ -9,10 +9,11 @@ from gnsim.engine import failures
 from gnsim.engine.arrive import settle
 from gnsim.engine.calls import take_back_things
 from gnsim.engine.clock import NEVER, tidy_sum
+from gnsim.engine.places import LivePlace
 from gnsim.engine.plan import Plan
 from gnsim.engine.program import UNLIMITED, Feed
 from gnsim.engine.run import FICKLE, Inflow, Run
-from gnsim.engine.tokens import Identity, LiveToken, first_past
+from gnsim.engine.tokens import Identity, LiveToken, first_past, new_token
 from gnsim.net.values import Stored, freeze
 
 MOST_AT_ONE_INSTANT: Final = 1_000_000
@@ -35,7 +36,7 @@ def admit(run: Run, plan: Plan) -> None:
                 _make_tokens(run, plan, inflow)
             else:
                 inflow.declined = run.next_id if state._volatile is None else FICKLE
-            if inflow.standing or _catches_up(run, inflow):
+            if inflow.standing or _stands_after_turn(run, inflow):
                 inflow.last_turn = plan.ended
                 break
     if run.unfinished:
@@ -63,15 +64,17 @@ def _put_on_calendar(run: Run) -> None:
 
 
 def _make_tokens(run: Run, plan: Plan, inflow: Inflow) -> None:
-    feed, state = inflow.feed, run.state
+    feed = inflow.feed
     if inflow.owed < 0:
         inflow.owed = (
-            feed.count if feed.makes_count is None else failures.as_count(feed.makes_count.on(state, state))
+            feed.count
+            if feed.makes_count is None
+            else failures.as_count(feed.makes_count.on(run.state, run.state))
         )
     while inflow.owed and inflow.remaining:
         chars = feed.chars
         if feed.makes_chars is not None:
-            made = feed.makes_chars.on(state, state)
+            made = feed.makes_chars.on(run.state, run.state)
             chars = freeze(made if type(made) is dict else failures.as_chars(made))
         inflow.owed -= 1
         inflow.remaining -= 1
@@ -81,9 +84,9 @@ def _make_tokens(run: Run, plan: Plan, inflow: Inflow) -> None:
         inflow.standing, inflow.due, run.unfinished = False, NEVER, True
 
 
-def _catches_up(run: Run, inflow: Inflow) -> bool:
+def _stands_after_turn(run: Run, inflow: Inflow) -> bool:
     """Count the turn of a source that is not standing, and return whether it now is."""
-    if inflow.feed.each_step and inflow.remaining:
+    if inflow.feed.each_step and inflow.remaining:  # it first makes up the turns that a failure has cost it
         inflow.last_turn = run.steps if inflow.last_turn < 0 else inflow.last_turn + 1
         inflow.standing = inflow.last_turn == run.steps
     else:
@@ -112,14 +115,14 @@ def _reschedule(run: Run, inflow: Inflow) -> None:
 def enter(run: Run, plan: Plan, feed: Feed, chars: Stored, others_wait: bool) -> None:
     """Make a token, which enters or, if its place is full, waits outside."""
     identity = Identity(run.next_id, feed.name, feed.priority, chars, feed.depth)
-    token = LiveToken(chars, identity, feed.origin, None if feed.depth == 1 else first_past(chars))
+    token = new_token(chars, identity, feed.origin, None if feed.depth == 1 else first_past(chars))
     run.next_id += 1
     place = run.places[feed.origin.index]
     if others_wait or (place.site.capacity != UNLIMITED and place.count() >= place.site.capacity):
         _keep_outside(run, plan, token)
         return
     try:
-        _let_in(run, plan, token)
+        _let_in(run, plan, place, token)
     except BaseException:  # its delay failed, and the token must not be lost
         _keep_outside(run, plan, token._twin())
         raise
@@ -144,15 +147,14 @@ def _admit_waiting(run: Run, plan: Plan) -> None:
     if len(fitting) > 1:
         fitting.sort(key=_BY_ID)
     for token in fitting:
-        _let_in(run, plan, token._twin())
+        _let_in(run, plan, run.places[token._origin.index], token._twin())
         waiting = run.outside[token._origin.index]
         waiting.popleft()
         if not waiting:
             del run.outside[token._origin.index]
 
 
-def _let_in(run: Run, plan: Plan, token: LiveToken) -> None:
-    place = run.places[token._origin.index]
+def _let_in(run: Run, plan: Plan, place: LivePlace, token: LiveToken) -> None:
     if place.site.settles:
         settle(place.site, token, run.state, plan.then)
     token._turn = run.turns = run.turns + 1

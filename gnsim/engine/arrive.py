@@ -12,7 +12,7 @@ from gnsim.engine.tokens import LiveToken
 def arrive(run: Run, plan: Plan) -> None:
     """Work out each token that lands. Each stage is done for all of them before the next."""
     state, sites, needs = run.state, run.program.sites, plan.needs
-    if needs & SPLIT:
+    if needs >= SPLIT:
         for passages in plan.splits:
             _divide(run, plan, passages)
     if needs & ON_LOOP:

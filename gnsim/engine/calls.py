@@ -77,7 +77,7 @@ class Length:
         if self.call is None:
             return self.fixed
         value = self.call.on(subject, state)
-        if type(value) is int and 0 <= value < 2**53:
+        if type(value) is int and 0 <= value < 1_000_000_000:
             return float(value)
         if type(value) is float and value >= 0.0 and not self.must_be_whole:
             return value

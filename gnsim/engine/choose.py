@@ -2,10 +2,10 @@
 
 from gnsim.engine import failures
 from gnsim.engine.places import LivePlace
-from gnsim.engine.plan import Passage, Plan
+from gnsim.engine.plan import Plan, new_passage
 from gnsim.engine.program import FULL, SPLIT, USED_UP, Arc, Row
 from gnsim.engine.run import Run
-from gnsim.engine.tokens import LiveToken
+from gnsim.engine.tokens import LiveToken, new_token
 
 
 def choose(run: Run, plan: Plan) -> None:
@@ -13,52 +13,49 @@ def choose(run: Run, plan: Plan) -> None:
     for place in run.active:
         if not place.ready:
             run.stirred = run.many_awake
-            continue
-        allowance = _try_tokens(run, plan, place.row, place.chunks[0], place.row.allowance)
-        if allowance and place.ready > 1:
-            for at in range(1, len(place.chunks)):
-                allowance = _try_tokens(run, plan, place.row, place.chunks[at], allowance)
-                if not allowance:
-                    break
+        elif place.outlet is not None and place.outlet.room <= 0:  # the first token stands for all
+            plan.refused = place.chunks[0][0], FULL, plan.refused
+        elif (more := _try(run, plan, place.row, place.chunks[0][0], place.allowance)) and place.ready > 1:
+            _try_behind(run, plan, place.row, place.chunks, more)
 
 
-def _try_tokens(run: Run, plan: Plan, row: Row, tokens: list[LiveToken], allowance: int) -> int:
-    """Try tokens until so many have moved. Return how many more may, or 0 if those behind need no try."""
-    for token in tokens:
-        answers = ways = 0
-        for arc in row.arcs:
-            if arc.can_close and (obstacle := _obstacle(run, plan, arc, token)):
-                answers |= obstacle
-                if not row.asks_closed:
-                    continue
-            if arc.predicate is None or arc.predicate.holds(token, run.state):
-                answers |= arc.yes
-                way = arc
-                ways += 1
-                if row.takes_first:
-                    break
-            else:
-                answers |= arc.no
-        if row.remembers:
-            answers |= run.state._forget_answers()
-        if ways and not (row.asks_closed and _must_wait(row, answers)):
-            if ways == 1:
-                _send(run, plan, way, token, answers)
-            else:
-                _split(run, plan, row, token, answers)
-            if row.frees_room and not answers & row.loop:
-                _book_departure(run, plan, run.places[row.index], token)
-            if allowance == 1:
-                return 0
-            allowance -= 1
-            continue
-        if plan.refusals:
-            plan.refusals.append((token, answers))
+def _try_behind(run: Run, plan: Plan, row: Row, queue: list[list[LiveToken]], allowance: int) -> None:
+    """Try the tokens behind the first of a queue, until so many have moved."""
+    first = queue[0][0]
+    for chunk in queue:
+        for token in chunk:
+            if token is not first and not (allowance := _try(run, plan, row, token, allowance)):
+                return
+
+
+def _try(run: Run, plan: Plan, row: Row, token: LiveToken, allowance: int) -> int:
+    """Try a token. Return how many more may move, or 0 if those behind it need no try."""
+    answers = ways = 0
+    for arc in row.arcs:
+        if arc.can_close and (obstacle := _obstacle(run, plan, arc, token)):
+            answers |= obstacle
+            if not row.asks_closed:
+                continue
+        if arc.predicate is None or arc.predicate.holds(token, run.state):
+            answers |= arc.yes
+            way = arc
+            ways += 1
+            if row.takes_first:
+                break
         else:
-            plan.refusals = [(token, answers)]
-        if answers == row.all_full or (row.may_block and _is_last_try(run, plan, row, allowance)):
-            return 0
-    return allowance
+            answers |= arc.no
+    if row.remembers:
+        answers |= run.state._forget_answers()
+    if not ways or (row.asks_closed and _must_wait(row, answers)):
+        plan.refused = token, answers, plan.refused
+        return 0 if row.may_block and _is_last_try(run, plan, token, answers, allowance) else allowance
+    if ways == 1:
+        _send(run, plan, way, token, answers)
+    else:
+        _split(run, plan, row, token, answers)
+    if row.frees_room and not answers & row.loop:
+        _book_departure(run, plan, run.places[row.index], token)
+    return allowance - 1
 
 
 def _must_wait(row: Row, answers: int) -> bool:
@@ -66,15 +63,14 @@ def _must_wait(row: Row, answers: int) -> bool:
     return (answers & row.yeses) * (FULL | USED_UP) & answers != 0
 
 
-def _is_last_try(run: Run, plan: Plan, row: Row, allowance: int) -> bool:
-    """Whether the last refusal settles the queue behind it, once the tokens whose time is up have been tried."""
-    place = run.places[row.index]
-    token, answers = plan.refusals[-1]
+def _is_last_try(run: Run, plan: Plan, token: LiveToken, answers: int, allowance: int) -> bool:
+    """Whether a refusal settles the queue behind it, once the tokens whose time is up have been tried."""
+    place = run.places[token._origin.index]
     if _blocks_all(run, plan, place, token, answers):
         return True
     if place.waiters is None or min(token._timeouts) <= plan.now:
         return False
-    _try_tokens(run, plan, row, place.waiters.overdue_behind(token, plan.now), allowance)
+    _try_behind(run, plan, place.row, [[token], place.waiters.overdue_behind(token, plan.now)], allowance)
     return True
 
 
@@ -110,7 +106,7 @@ def _blocks_all(run: Run, plan: Plan, place: LivePlace, token: LiveToken, answer
 
 def _send(run: Run, plan: Plan, arc: Arc, token: LiveToken, answers: int) -> None:
     """Plan the passage of a token, or of one part of it."""
-    passage = Passage(token, answers, LiveToken(token._chars, token._identity, arc.origin, token._past))
+    passage = new_passage(token, answers, new_token(token._chars, token._identity, arc.origin, token._past))
     if plan.passages:
         plan.passages.append(passage)
     else:
@@ -138,6 +134,7 @@ def _split(run: Run, plan: Plan, row: Row, token: LiveToken, answers: int) -> No
 
 
 def _book_departure(run: Run, plan: Plan, place: LivePlace, token: LiveToken) -> None:
+    """Count the room that a token makes by going."""
     if place.join is not None:
         place.join.book_departure(place.join.key(token, run.state, plan))
     elif place.site.capacity:

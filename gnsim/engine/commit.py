@@ -3,13 +3,14 @@
 from gnsim.engine.plan import NOTHING, Plan
 from gnsim.engine.program import MERGE
 from gnsim.engine.run import BY_NUMBER, Run
+from gnsim.engine.tokens import LiveToken
 
 
 def commit(run: Run, plan: Plan) -> None:
-    """Move the tokens and the clock."""
+    """Move the clock and the tokens."""
     run.last = plan
     run.steps = plan.ended
-    run.state._now = now = plan.then
+    run.state._now = plan.then
     if run.edits:
         plan.edits, run.edits = run.edits, NOTHING
     if run.gates:
@@ -18,37 +19,37 @@ def commit(run: Run, plan: Plan) -> None:
     if run.leaving:
         _leave(run, plan)
     if plan.passages:
-        _move(run, plan)
-    if run.sleepers.first <= now:
+        previous = None
+        for passage in plan.passages:
+            if passage.token is not previous:  # the parts of a split follow each other
+                previous = passage.token
+                run.remove(previous)
+        if plan.needs >= MERGE:
+            _regroup(run, plan)
+        for landing in plan.landings:
+            landing.part._turn = run.turns = run.turns + 1
+            run.add(landing.part)
+    if run.sleepers.first <= plan.then:
         run.wake()
 
 
-def _move(run: Run, plan: Plan) -> None:
-    previous = None
-    for passage in plan.passages:
-        if passage.token is not previous:  # the parts of a split follow each other
-            previous = passage.token
-            run.remove(previous)
-    if plan.needs >= MERGE:
-        run.next_id += plan.new_ids
-        for union in plan.unions:
-            for token in union.stayed:
-                run.remove(token)
-    for landing in plan.landings:
-        part = landing.part
-        part._turn = run.turns = run.turns + 1
-        run.add(part)
+def _regroup(run: Run, plan: Plan) -> None:
+    """Count the ids that splits have given out, and remove the tokens that were united where they stood."""
+    run.next_id += plan.new_ids
+    for union in plan.unions:
+        for token in union.stayed:
+            run.remove(token)
 
 
 def _leave(run: Run, plan: Plan) -> None:
     if len(run.leaving) > 1:
         run.leaving.sort(key=BY_NUMBER)
-    left = plan.left = []
+    left: list[LiveToken] = []
     for place in run.leaving:
         for chunk in place.chunks:
-            left.extend(chunk)
+            left += chunk
         if place.join is not None:
             place.join.clear()
         place.left += place.ready
         place.chunks, place.ready, place.listed = [[]], 0, False
-    run.leaving = []
+    plan.left, run.leaving = left, []

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from gnsim.engine.admit import enter
 from gnsim.engine.failures import as_order, called
-from gnsim.engine.plan import Plan
+from gnsim.engine.plan import new_plan
 from gnsim.engine.run import Run
 from gnsim.engine.tokens import UNPLACED, LiveToken
 from gnsim.engine.wiring import feed_of
@@ -54,7 +54,7 @@ def put(run: Run, token: Token) -> LiveToken:
     if token.priority != run.program.priority:
         run.allow_other_priorities()
     feed = feed_of(token, run.program)
-    plan = Plan(run.steps, run.state._now, run.state._now)
+    plan = new_plan(run.steps, run.state._now, run.state._now)
     try:
         enter(run, plan, feed, feed.chars, site.index in run.outside)
     except BaseException:

@@ -9,7 +9,7 @@ from gnsim.engine.plan import Plan
 from gnsim.engine.program import Site
 from gnsim.engine.state import State
 from gnsim.engine.tokens import LiveToken, position
-from gnsim.net.values import Characteristics, is_atom
+from gnsim.net.values import as_characteristics, is_atom
 
 
 @final
@@ -121,5 +121,5 @@ class Join:
         self._plan = plan
 
     def _ask(self, token: LiveToken, state: State) -> Any:
-        key = self._merge_by.on(Characteristics(token._chars), state)
+        key = self._merge_by.on(as_characteristics(token._chars), state)
         return key if is_atom(key) else failures.as_key(key)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from gnsim.engine import failures
-from gnsim.engine.plan import Passage, Plan, Union
+from gnsim.engine.plan import Passage, Plan, Union, new_passage
 from gnsim.engine.program import Site
 from gnsim.engine.run import Run
 from gnsim.engine.state import State, Tokens
-from gnsim.engine.tokens import LiveToken, Origin
+from gnsim.engine.tokens import LiveToken, Origin, new_token
 from gnsim.net.values import freeze, same
 
 
@@ -43,7 +43,7 @@ def _union(site: Site, stayed: list[LiveToken], passages: list[Passage], state: 
     parts = stayed + [passage.part for passage in moved]
     came_from = frozenset([passage.token._origin.place for passage in moved])
     origin = Origin(site.name, site.index, came_from, parts[-1]._origin.fresh)
-    token = LiveToken(parts[0]._chars, parts[0]._identity, origin, parts[0]._past)
+    token = new_token(parts[0]._chars, parts[0]._identity, origin, parts[0]._past)
     decided: dict[Any, Any] = {}
     if site.merge is not None:
         result = site.merge.on(Tokens(parts), state)
@@ -75,6 +75,6 @@ def _landings(passages: list[Passage], unions: list[Union]) -> list[Passage]:
         elif union not in landed:
             landed.add(union)
             landings.append(
-                Passage(union.stayed[0] if union.stayed else union.moved[0].token, 0, union.token)
+                new_passage(union.stayed[0] if union.stayed else union.moved[0].token, 0, union.token)
             )
     return landings

@@ -1,6 +1,7 @@
 """How far a run goes, and how far each step takes the clock."""
 
 from collections.abc import Callable
+from math import floor
 from typing import Final, final
 
 from gnsim.engine import failures
@@ -25,16 +26,18 @@ class Pace:
         self.end = NEVER  # nor from this tick
         self.until: Call | None = None
         self.seeks_rest = False
-        self.eventful = ONWARD  # after a move that needs one of these, `times` has nothing to decide
         # Compiled code sees Ctrl-C only while Python code runs. This is some, and returns the steps to the next call.
         self.pause: Callable[[], int] | None = None
         self.clear_until = 0  # `turns` is asked again once so many steps have been made
         self.reason = "steps"
         self.rest: Plan | None = None  # the step that showed it
         self.interrupted = False
+        # `times` must judge every quiet step if it may show rest or end an instant. If it could only be skipped, it
+        # is not worth a look when a token is due at once, or when a move needs one of the `eventful` stages.
+        self.judges_all = True
+        self.eventful = ONWARD
         self._before_pause = 0
         self._may_skip = True
-        self._must_judge = True  # each quiet step, for rest or for the end of an instant
         self._may_sleep = False
 
     def interrupt(self, number: object, frame: object) -> None:
@@ -59,10 +62,9 @@ class Pace:
                 raise failures.endless_instant(run.last, state._now, MOST_AT_ONE_INSTANT)
         else:
             self.clear_until = self.stop if self.end >= self.stop else int(self.end)
-        self._must_judge = self.seeks_rest or run.clock.exact
+        self.judges_all = self.seeks_rest or run.clock.exact
+        self.eventful = ONWARD if self.judges_all else ONWARD | SETTLE
         self._may_sleep = self.until is None and not run.clock.exact
-        # Skipping is not worth a look if a token has just begun a delay.
-        self.eventful = ONWARD if self._must_judge else ONWARD | SETTLE
         if self._before_pause <= 0:
             self._before_pause = 1 if self.pause is None else self.pause()
         turns = self._before_pause if self.until is None else 1
@@ -81,20 +83,19 @@ class Pace:
 
     def sleeps_until(self, run: Run) -> int:
         """Return how many steps will have been made when a token next wakes or is due; 0 if a step has work now."""
+        if not self._may_sleep or run.leaving or run.edits:
+            return 0
         for place in run.awake:
             if place.ready or (place.gate >= 0 and run.gates[place.gate].status == ACTIVE):
                 return 0
-        if run.leaving or run.edits or not self._may_sleep:
-            return 0
         tick = run.sleepers.first
         if tick > run.next_admission:
             tick = run.next_admission if run.next_admission > 0.0 else 0.0
-        return self.clear_until if tick >= self.clear_until else int(tick)
+        ended = floor(tick)
+        return ended if ended < self.clear_until else self.clear_until
 
     def times(self, run: Run, plan: Plan) -> bool:
         """Decide when a step ends in which no token moves on. Return False if it shows rest."""
-        if plan.then >= run.next_admission and not self._must_judge:
-            return True
         if run.leaving or run.unfinished or (plan.needs and plan.unions):
             return True
         if run.clock.exact:

@@ -25,6 +25,8 @@ class LivePlace:
         self.chunks: list[list[LiveToken]] = [[]]  # only a sole chunk may be empty
         self.ready = 0
         self.row = site.row
+        self.allowance = site.row.allowance
+        self.outlet: LivePlace | None = None  # that of its row
         self.site = site
         self.join: Join | None = None
         self.waiters = Waiters() if site.row.only_times_out else None

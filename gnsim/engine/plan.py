@@ -1,4 +1,7 @@
-"""The plan of a step: what phases 1 to 3 hand on, and what is left as its trace. It is plain data."""
+"""The plan of a step: what phases 1 to 3 hand on, and what is left as its trace. It is plain data.
+
+Plans, passages and tokens are made by functions, as plain Python takes much longer to call an `__init__`.
+"""
 
 from typing import Any, Final, final
 
@@ -44,13 +47,21 @@ class Passage:
 
     __slots__ = ("answers", "part", "token")
 
-    def __init__(self, token: LiveToken, answers: int, part: LiveToken) -> None:
-        self.token = token
-        self.answers = answers
-        self.part = part
+    token: LiveToken
+    answers: int
+    part: LiveToken
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Passage, (self.token, self.answers, self.part)
+        return new_passage, (self.token, self.answers, self.part)
+
+
+def new_passage(token: LiveToken, answers: int, part: LiveToken) -> Passage:
+    """Return a passage."""
+    passage = Passage()
+    passage.token = token
+    passage.answers = answers
+    passage.part = part
+    return passage
 
 
 Refusal = tuple[LiveToken, int]  # a token that was tried and stays, and what it found in its row
@@ -77,7 +88,14 @@ class Union:
 class Plan:
     """One step, or a series of equal idle ones: from `began` steps made to `ended`, and from tick `now` to `then`."""
 
-    # Defaults of the class cost plain Python nothing.
+    began: int = 0
+    ended: int = 0
+    now: float = 0.0
+    then: float = 0.0
+    needs: int = 0
+    passages: list[Passage] = NOTHING
+    refused: Any = None  # the last refusal and, as a third item, the chain of those before it
+    # Most steps leave the rest at these defaults, which cost plain Python nothing.
     edits: list[Any] = NOTHING  # made before it
     left: list[LiveToken] = NOTHING
     gates: list[Gate] = NOTHING
@@ -88,27 +106,44 @@ class Plan:
     kept_outside: list[LiveToken] = NOTHING
     new_ids: int = 0
 
-    def __init__(self, began: int, now: float, then: float) -> None:
-        self.began = began
-        self.ended = began + 1
-        self.now = now
-        self.then = then
-        self.passages: list[Passage] = NOTHING
-        self.refusals: list[Refusal] = NOTHING
-        self.needs = 0
+    def refusals(self) -> list[Refusal]:
+        """Return them in the order tried."""
+        refusals: list[Refusal] = []
+        chain = self.refused
+        while chain is not None:
+            token, answers, chain = chain
+            refusals.append((token, answers))
+        refusals.reverse()
+        return refusals
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.began, self.now, self.then, {name: getattr(self, name) for name in _KEPT})
+        fields = {name: getattr(self, name) for name in _KEPT}
+        return _unpickled, (self.began, self.now, self.then, self.refusals(), fields)
+
+
+def new_plan(began: int, now: float, then: float) -> Plan:
+    """Return the empty plan of one step."""
+    plan = Plan()
+    plan.began = began
+    plan.ended = began + 1
+    plan.now = now
+    plan.then = then
+    plan.passages = NOTHING
+    plan.refused = None
+    plan.needs = 0
+    return plan
 
 
 _KEPT: Final = (
-    *("ended", "edits", "left", "gates", "passages", "refusals", "splits", "unions", "landings"),
+    *("ended", "edits", "left", "gates", "passages", "splits", "unions", "landings"),
     *("entered", "kept_outside"),
 )
 
 
-def _unpickled(began: int, now: float, then: float, fields: dict[str, Any]) -> Plan:
-    plan = Plan(began, now, then)
+def _unpickled(began: int, now: float, then: float, refusals: list[Refusal], fields: dict[str, Any]) -> Plan:
+    plan = new_plan(began, now, then)
+    for token, answers in refusals:
+        plan.refused = token, answers, plan.refused
     for name, value in fields.items():
         setattr(plan, name, value)
     return plan

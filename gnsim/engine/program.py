@@ -58,10 +58,10 @@ class Row:
         self.remembers = False  # one of its predicates is `Remembered`
         self.frees_room = False  # a token that goes makes room for another
         self.may_split = False
-        self.may_block = False  # other answers than `all_full` may spare the rest of the queue a try
+        self.may_block = False  # one token's refusal may spare the rest of the queue a try
         self.only_times_out = False  # its predicates are `after`s, and no column is a full join
         self.feeds_full_join = False
-        self.all_full = 0  # the answers that stop every token, as each column is a full place
+        self.outlet = -1  # its only column, if that place being full is all that can stop a token unasked
         self.yeses = 0  # the `yes` of all its arcs
         self.loop = 0  # and of the one back into its place
         self.index = index  # of its place

@@ -8,7 +8,7 @@ from gnsim.engine.agenda import Agenda
 from gnsim.engine.clock import NEVER
 from gnsim.engine.joins import Join
 from gnsim.engine.places import LivePlace
-from gnsim.engine.plan import ACTIVE, NOT_ITS_TIME, NOTHING, Gate, Plan
+from gnsim.engine.plan import ACTIVE, NOT_ITS_TIME, NOTHING, Gate, Plan, new_plan
 from gnsim.engine.program import Feed, Program
 from gnsim.engine.state import State
 from gnsim.engine.tokens import LiveToken
@@ -46,6 +46,8 @@ class Run:
         self.state = State(program, rng, ask)
         self.places = self.state._places
         for place in self.places:
+            if place.row.outlet >= 0:
+                place.outlet = self.places[place.row.outlet]
             if place.site.merge_by is not None:
                 place.join = Join(place.site, place.site.merge_by)
         self.steps = 0
@@ -60,7 +62,7 @@ class Run:
         self.unfinished = False  # a token may be outside a place that has room, or overdue
         self.other_priorities = False
         self.edits: list[Any] = NOTHING  # since the last step
-        self.last = Plan(-1, self.clock.first, self.clock.first)
+        self.last = new_plan(-1, self.clock.first, self.clock.first)
 
         # All the rest follows from the above, and spares a step from searching it.
         # The inputs that have a ready token or an active gate, and a few that had.
@@ -127,7 +129,7 @@ class Run:
     def latest(self) -> Plan:
         """Return the plan of the last step. Steps that were slept through get theirs only here."""
         if self.last.ended < self.steps:
-            self.last = Plan(self.last.ended, self.last.then, self.state._now)
+            self.last = new_plan(self.last.ended, self.last.then, self.state._now)
             self.last.ended = self.steps
         return self.last
 
@@ -166,7 +168,7 @@ class Run:
             place.in_turn = False
 
     def admit_again(self) -> None:
-        """Have the next step admit whatever is due or waits, though the calendar shows nothing."""
+        """Have the next step admit whatever is due, overdue or waiting, though the calendar shows nothing."""
         self.unfinished, self.next_admission = True, -NEVER
         for inflow in self.inflows:
             inflow.standing = False

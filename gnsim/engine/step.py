@@ -11,7 +11,7 @@ from gnsim.engine.calls import take_back_things
 from gnsim.engine.choose import choose
 from gnsim.engine.commit import commit
 from gnsim.engine.pace import Pace
-from gnsim.engine.plan import Plan
+from gnsim.engine.plan import new_plan
 from gnsim.engine.program import ONWARD
 from gnsim.engine.run import Run
 
@@ -20,7 +20,7 @@ def step(run: Run, pace: Pace) -> bool:
     """Make a step, or a series of quiet ones. Return False, and make none, if it shows the net to be at rest."""
     state = run.state
     state._volatile = None
-    plan = Plan(run.steps, state._now, state._now + run.clock.tick)
+    plan = new_plan(run.steps, state._now, state._now + run.clock.tick)
     if run.stirred or run.gates:
         activate(run, plan)
     choose(run, plan)
@@ -28,7 +28,11 @@ def step(run: Run, pace: Pace) -> bool:
         arrive(run, plan)
     if state._loans:
         take_back_things(state, plan.ended)
-    if not plan.needs & pace.eventful and not pace.times(run, plan):
+    if (
+        not plan.needs & pace.eventful
+        and (plan.then < run.next_admission or pace.judges_all)
+        and not pace.times(run, plan)
+    ):
         return False
     commit(run, plan)
     if plan.then >= run.next_admission or run.outside:
@@ -37,7 +41,7 @@ def step(run: Run, pace: Pace) -> bool:
 
 
 def sleep(run: Run, pace: Pace) -> bool:
-    """While no token is ready, there is nothing to plan: move the clock on. Return whether it has moved."""
+    """Move the clock over the steps in which no token is ready, as they need no plan. Return whether there were any."""
     ended = pace.sleeps_until(run)
     if ended <= run.steps:
         return False

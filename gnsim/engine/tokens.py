@@ -7,7 +7,16 @@ from mypy_extensions import mypyc_attr
 
 from gnsim.engine.clock import NEVER
 from gnsim.net.context import current_scope
-from gnsim.net.values import Characteristics, Stored, content, freeze, is_atom, opened, stored_form
+from gnsim.net.values import (
+    Characteristics,
+    Stored,
+    as_characteristics,
+    content,
+    freeze,
+    is_atom,
+    opened,
+    stored_form,
+)
 
 # For each characteristic a chain (length, newest value, rest of the chain), shared with the token's earlier versions.
 Past = dict[Any, Any]
@@ -61,16 +70,14 @@ class LiveToken(Characteristics):
 
     __slots__ = ("_identity", "_key", "_origin", "_past", "_ready", "_timeouts", "_turn")
 
-    def __init__(self, stored: Stored, identity: Identity, origin: Origin, past: Past | None) -> None:
-        self._chars = stored
-        self._identity = identity
-        self._origin = origin
-        self._past = past  # None for history=1
-        # Its place fills these in. From then on nothing changes, so runs and records may share it.
-        self._ready = AT_ONCE  # the tick from which it may move
-        self._timeouts: tuple[float, ...] = ()  # and those from which each `after` of its row holds
-        self._key: Any = None  # from `order_by`
-        self._turn = UNPLACED  # counts arrivals
+    _identity: Identity
+    _origin: Origin
+    _past: Past | None  # None for history=1
+    # Its place fills these in. From then on nothing changes, so runs and records may share it.
+    _ready: float  # the tick from which it may move
+    _timeouts: tuple[float, ...]  # and those from which each `after` of its row holds
+    _key: Any  # from `order_by`
+    _turn: int  # counts arrivals
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -121,7 +128,7 @@ class LiveToken(Characteristics):
     @property
     def initial(self) -> Characteristics:
         """The characteristics that it entered the net with."""
-        return Characteristics(self._identity.initial)
+        return as_characteristics(self._identity.initial)
 
     @property
     def place(self) -> str:
@@ -155,7 +162,7 @@ class LiveToken(Characteristics):
 
     def _twin(self) -> "LiveToken":
         """Return an equal token that no place holds yet."""
-        return LiveToken(self._chars, self._identity, self._origin, self._past)
+        return new_token(self._chars, self._identity, self._origin, self._past)
 
     def _kept(self) -> Any:
         return self._twin() if self._turn == UNPLACED else self
@@ -176,6 +183,20 @@ class LiveToken(Characteristics):
         self._chars = {name: value for name, value in self._chars.items() if name in names}
         if self._past is not None:
             self._past = {name: chain for name, chain in self._past.items() if name in names}
+
+
+def new_token(stored: Stored, identity: Identity, origin: Origin, past: Past | None) -> LiveToken:
+    """Return a token that no place holds yet."""
+    token = LiveToken()
+    token._chars = stored
+    token._identity = identity
+    token._origin = origin
+    token._past = past
+    token._ready = AT_ONCE
+    token._timeouts = ()
+    token._key = None
+    token._turn = UNPLACED
+    return token
 
 
 def first_past(chars: Stored) -> Past:
@@ -207,7 +228,7 @@ def _unchained(chain: Any, depth: int) -> list[Any]:
 
 def _unpickled(chars: Stored, identity: Any, origin: Origin, histories: Any, position: Any) -> LiveToken:
     id, name, priority, initial, depth = identity
-    token = LiveToken(freeze(chars), Identity(id, name, priority, freeze(initial), depth), origin, None)
+    token = new_token(freeze(chars), Identity(id, name, priority, freeze(initial), depth), origin, None)
     if histories is not None:
         token._past = {
             key: _chained([stored_form(key, v) for v in values]) for key, values in histories.items()

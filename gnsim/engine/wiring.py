@@ -175,7 +175,8 @@ class _Wiring:
         row.only_times_out = bool(site.timeouts) and not (row.predicates or atoms or row.feeds_full_join)
         row.may_split, row.asks_closed, row.takes_first = bool(z.split), z.split is True, z.split is False
         row.allowance = z.tokens_per_step or UNLIMITED
-        row.all_full = -1 if row.feeds_full_join else row.yeses * parts.FULL
+        if len(row.arcs) == 1 and not (row.asks_closed or row.feeds_full_join):
+            row.outlet = arc.target if arc.needs_room and arc.capacity == UNLIMITED else -1
         can_close = [arc.can_close for arc in row.arcs]
         row.may_block = row.only_times_out or (any(can_close) if row.asks_closed else all(can_close))
 

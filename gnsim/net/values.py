@@ -162,15 +162,14 @@ class Characteristics:
 
     __slots__ = ("_chars",)
 
-    def __init__(self, stored: Stored) -> None:
-        self._chars = stored
+    _chars: Stored
 
     def __getitem__(self, name: object) -> Any:
         try:
             value = self._chars[name]
         except KeyError:
             raise self._missing(name) from None
-        return value.read(name) if isinstance(value, Sealed) else value
+        return value.read(name) if type(value) is Sealed else value
 
     def __contains__(self, name: object) -> bool:
         return name in self._chars
@@ -237,4 +236,11 @@ cast(Any, Mapping).register(Characteristics)
 
 def frozen_characteristics(chars: Any) -> Characteristics:
     """Freeze a mapping's values and wrap them."""
-    return Characteristics(freeze(chars))
+    return as_characteristics(freeze(chars))
+
+
+def as_characteristics(stored: Stored) -> Characteristics:
+    """Wrap characteristics that are already frozen."""
+    chars = Characteristics()
+    chars._chars = stored
+    return chars

@@ -44,7 +44,7 @@ def reasons_in(plan: Plan, program: Program) -> dict[LiveToken | str, Why]:
     reasons: dict[LiveToken | str, Why] = {}
     known: dict[tuple[int, int], Why] = {}
     last: dict[int, int] = {}
-    for token, answers in plan.refusals:
+    for token, answers in plan.refusals():
         index, _ = key = token._origin.index, answers
         if key not in known:
             known[key] = _why_refused(program.sites[index], answers, behind=False)

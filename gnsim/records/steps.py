@@ -139,14 +139,14 @@ class StepRecord(Displayed):
         """The transitions that were active, in the order of their priorities."""
         plan, program = self._plan, self._recording._program
         tried = {passage.token._origin.index for passage in plan.passages}
-        tried.update(token._origin.index for token, _ in plan.refusals)
+        tried.update(token._origin.index for token, _ in plan.refusals())
         tried.update(program.rules[gate.index].inputs[0] for gate in plan.gates if gate.status == ACTIVE)
         return tuple(dict.fromkeys(program.sites[index].transition.name for index in sorted(tried)))
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
         """For each token that was tried, the cells of its row that are not False."""
-        tried = dict(self._plan.refusals)
+        tried = dict(self._plan.refusals())
         tried.update((passage.token, passage.answers) for passage in self._plan.passages)
         return tuple(
             Cell(
@@ -180,7 +180,7 @@ class StepRecord(Displayed):
     @property
     def size(self) -> int:
         """About how many tokens were tried: a measure of what it costs to keep and show the step."""
-        return len(self._plan.passages) + len(self._plan.refusals)
+        return len(self._plan.passages) + len(self._plan.refusals())
 
     @property
     def passages(self) -> list[tuple[str, LiveToken, LiveToken]]:
