@@ -19,7 +19,8 @@ class Join:
     def __init__(self, site: Site, merge_by: Call) -> None:
         self._site = site
         self._merge_by = merge_by
-        self._groups: dict[Any, dict[int, LiveToken]] = {}
+        self._one: dict[Any, LiveToken] = {}  # for each key, a token that has it
+        self._others: dict[Any, dict[int, LiveToken]] = {}  # only tokens that enter the net here share a key
         self._keys: dict[int, Any] = {}
         self._unkeyed: dict[int, LiveToken] = {}  # keys are asked for within a step, which can be undone
         # For each place whose queue it has turned away whole: the last turn then, and the keys of all up to it.
@@ -38,12 +39,17 @@ class Join:
 
     def remove(self, token: LiveToken) -> None:
         """Note that it has gone."""
-        if self._unkeyed.pop(token._turn, None) is None:
-            key = self._keys.pop(token._turn)
-            group = self._groups[key]
-            del group[token._turn]
-            if not group:
-                del self._groups[key]
+        if self._unkeyed.pop(token._turn, None) is not None:
+            return
+        key = self._keys.pop(token._turn)
+        others = self._others.get(key)
+        if others is None:
+            del self._one[key]
+            return
+        if others.pop(token._turn, None) is None:
+            self._one[key] = others.popitem()[1]
+        if not others:
+            del self._others[key]
 
     def clear(self) -> None:
         """Note that all tokens have left the net, which never had keys."""
@@ -66,10 +72,10 @@ class Join:
 
     def group(self, key: object) -> list[LiveToken]:
         """Return the tokens that had this key when the step began, as they would be tried."""
-        tokens = list(self._groups[key].values()) if key in self._groups else []
-        if len(tokens) > 1:
-            tokens.sort(key=position)
-        return tokens
+        if key in self._others:
+            return sorted([self._one[key], *self._others[key].values()], key=position)
+        one = self._one.get(key)
+        return [] if one is None else [one]
 
     def has_room(self, key: object) -> bool:
         """Whether the place is within its capacity after this arrival and the merge that it causes."""
@@ -99,7 +105,7 @@ class Join:
                 keys.add(self.key(chunk[at], state, plan))
             if chunk[0]._turn <= last:
                 break
-        if not keys.isdisjoint(self._groups) or not keys.isdisjoint(self._uniting):
+        if not keys.isdisjoint(self._one) or not keys.isdisjoint(self._uniting):
             return False
         if len(keys) <= 2 * source.ready:  # or else most are of tokens that have gone
             self._refused[source.site.index] = (newest._turn, keys)
@@ -108,13 +114,16 @@ class Join:
     def _count(self, key: object) -> int:
         if key in self._uniting:
             return 1
-        return (len(self._groups[key]) if key in self._groups else 0) - self._gone.get(key, 0)
+        held = 1 + len(self._others[key]) if key in self._others else int(key in self._one)
+        return held - self._gone.get(key, 0)
 
     def _begin(self, state: State, plan: Plan) -> None:
         if not self._site.leave:  # tokens that are leaving take no room and merge with nothing
             for turn, token in list(self._unkeyed.items()):
                 key = self._keys[turn] = self._ask(token, state)
-                self._groups.setdefault(key, {})[turn] = self._unkeyed.pop(turn)
+                if self._one.setdefault(key, token) is not token:
+                    self._others.setdefault(key, {})[turn] = token
+                del self._unkeyed[turn]
             self._unkeyed = {}
         self._room = self._site.capacity - len(self._keys)
         self._moving_keys, self._gone, self._uniting = {}, {}, set()

@@ -41,8 +41,10 @@ def unite(run: Run, plan: Plan) -> None:
 def _union(site: Site, stayed: list[LiveToken], passages: list[Passage], state: State, step: int) -> Union:
     moved = [p for p in passages if not p.part._origin.fresh] + [p for p in passages if p.part._origin.fresh]
     parts = stayed + [passage.part for passage in moved]
-    came_from = frozenset([passage.token._origin.place for passage in moved])
-    origin = Origin(site.name, site.index, came_from, parts[-1]._origin.fresh)
+    origin = parts[-1]._origin
+    if len(moved) > 1:
+        came_from = frozenset([passage.token._origin.place for passage in moved])
+        origin = Origin(site.name, site.index, came_from, origin.fresh)
     token = new_token(parts[0]._chars, parts[0]._identity, origin, parts[0]._past)
     decided: dict[Any, Any] = {}
     if site.merge is not None:
