@@ -14,8 +14,8 @@ def choose(run: Run, plan: Plan) -> None:
         if not place.ready:
             run.stirred = run.many_awake
         elif place.outlet is not None and place.outlet.room <= 0:  # the first token stands for all
-            plan.refused = place.chunks[0][0], FULL, plan.refused
-        elif (more := _try(run, plan, place.row, place.chunks[0][0], place.allowance)) and place.ready > 1:
+            plan.refused = place.front[0], FULL, plan.refused
+        elif (more := _try(run, plan, place.row, place.front[0], place.allowance)) and place.ready > 1:
             _try_behind(run, plan, place.row, place.chunks, more)
 
 

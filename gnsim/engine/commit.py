@@ -51,5 +51,6 @@ def _leave(run: Run, plan: Plan) -> None:
         if place.join is not None:
             place.join.clear()
         place.left += place.ready
-        place.chunks, place.ready, place.listed = [[]], 0, False
+        place.front = []
+        place.chunks, place.ready, place.listed = [place.front], 0, False
     plan.left, run.leaving = left, []

@@ -22,12 +22,11 @@ class LivePlace:
 
     def __init__(self, site: "Site", one_priority: bool) -> None:
         # What every move touches comes first, and so lies together in memory.
-        self.chunks: list[list[LiveToken]] = [[]]  # only a sole chunk may be empty
+        self.front: list[LiveToken] = []  # the first chunk, which alone may be empty
         self.ready = 0
         self.row = site.row
         self.allowance = site.row.allowance
         self.outlet: LivePlace | None = None  # that of its row
-        self.site = site
         self.join: Join | None = None
         self.waiters = Waiters() if site.row.only_times_out else None
         self.index = site.index
@@ -35,6 +34,8 @@ class LivePlace:
         self.listed = False  # among the run's awake or leaving places
         self.is_input = site.transition_index >= 0
         self.in_turn = one_priority and site.order_by is None  # first come, first tried
+        self.site = site
+        self.chunks = [self.front]
         self.asleep: dict[int, LiveToken] = {}  # by turn
         self.room = site.capacity  # if it has one: what is free after the moves chosen so far
         self.left = 0  # how many tokens have left the net from here
@@ -60,14 +61,20 @@ class LivePlace:
         chunk = self.chunks[at]
         chunk.insert(index, token)
         if len(chunk) > LONGEST_CHUNK:
-            self.chunks[at : at + 1] = chunk[: LONGEST_CHUNK // 2], chunk[LONGEST_CHUNK // 2 :]
+            self.chunks.insert(at + 1, chunk[LONGEST_CHUNK // 2 :])
+            del chunk[LONGEST_CHUNK // 2 :]
 
     def delete(self, token: LiveToken) -> None:
         """Take a token out of the queue, from behind its first."""
         at, index = self._find(token)
         self.chunks[at].pop(index)
         if not self.chunks[at] and len(self.chunks) > 1:
-            self.chunks.pop(at)
+            self.drop_chunk(at)
+
+    def drop_chunk(self, at: int) -> None:
+        """Remove a chunk that has become empty, and is not the only one."""
+        del self.chunks[at]
+        self.front = self.chunks[0]
 
     def _find(self, token: LiveToken) -> tuple[int, int]:
         """Return the chunk and the index of the first token that is not ahead of this one, by halving."""
@@ -118,7 +125,7 @@ class LivePlace:
             if index or not self.in_turn:
                 return self.tokens()[index]
             first = next(iter(self.asleep.values()))
-            return self.chunks[0][0] if self.ready and self.is_ahead(self.chunks[0][0], first) else first
+            return self.front[0] if self.ready and self.is_ahead(self.front[0], first) else first
         if index >= self.ready - len(self.chunks[-1]):
             return self.chunks[-1][index - self.ready]
         at = 0

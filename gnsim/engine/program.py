@@ -51,7 +51,7 @@ class Row:
 
     def __init__(self, index: int) -> None:
         # What every move reads comes first, and so lies together in memory.
-        self.arcs: list[Arc] = []
+        self.arcs: tuple[Arc, ...] = ()
         self.allowance = UNLIMITED  # tokens_per_step
         self.takes_first = False
         self.asks_closed = False  # split=True

@@ -91,7 +91,7 @@ class Run:
             place.insert(token)
             place.ready += 1
         else:
-            place.chunks[0].append(token)
+            place.front.append(token)
             place.ready = 1
             if not place.listed:
                 self.enlist(place)
@@ -103,11 +103,11 @@ class Run:
         place = self.places[token._origin.index]
         if place.join is not None:
             place.join.remove(token)
-        first = place.chunks[0]
-        if first and first[0] is token:
-            del first[0]
-            if place.ready > 1 and not first:
-                del place.chunks[0]
+        front = place.front
+        if front and front[0] is token:
+            del front[0]
+            if place.ready > 1 and not front:
+                place.drop_chunk(0)
         elif token._turn in place.asleep:
             del place.asleep[token._turn]
             self.sleepers.cancel(token._ready, token)

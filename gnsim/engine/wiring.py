@@ -150,6 +150,7 @@ class _Wiring:
         row, cells, came_from = site.row, z.row(site.name), frozenset([site.name])
         uses = Counter(w for cell in cells.values() if cell is not True for w in cell.atoms())
         atoms: dict[W, Test] = {}
+        arcs = []
         for number, column in enumerate(by_priority(self.net, cells)):
             cell, target = cells[column], self.sites[self.program.numbers[column]]
             where = f"{z.name}, predicate {site.name} → {column}"
@@ -167,11 +168,11 @@ class _Wiring:
             arc.can_close = arc.needs_room or arc.capacity != UNLIMITED
             arc.gate = -1 if arc.capacity == UNLIMITED else site.gate
             arc.books = arc.can_close or (target.bounded and target.merge_by is not None)
-            row.arcs.append(arc)
+            arcs.append(arc)
             row.yeses |= arc.yes
             row.loop |= arc.yes * (target is site)
             row.feeds_full_join |= arc.needs_room and target.merge_by is not None
-        row.remembers, row.frees_room = bool(atoms), site.bounded
+        row.arcs, row.remembers, row.frees_room = tuple(arcs), bool(atoms), site.bounded
         row.only_times_out = bool(site.timeouts) and not (row.predicates or atoms or row.feeds_full_join)
         row.may_split, row.asks_closed, row.takes_first = bool(z.split), z.split is True, z.split is False
         row.allowance = z.tokens_per_step or UNLIMITED
