@@ -1,6 +1,7 @@
 """Finds the packages, and compiles the engine for a wheel. The rest of the build is in pyproject.toml."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,16 @@ COMPILED = [
 ]
 
 
+def free_acyclic_objects_at_once(code):
+    """Mend mypyc's C, which lets Python put off freeing any object that is nested deep.
+
+    Python notes such an object in its header for the garbage collector. An `acyclic` class has none, so the note
+    would overwrite other memory. An object is put off only if it is of the type whose function is named.
+    """
+    begin = rb"CPy_TRASHCAN_BEGIN\(self, (\w+)\)"
+    return re.sub(begin, rb"CPy_TRASHCAN_BEGIN(self, (PyType_IS_GC(Py_TYPE(self)) ? \1 : NULL))", code)
+
+
 def extensions():
     """Return the compiled engine. Editable installs stay plain, and so does any with GNSIM_PLAIN set."""
     if not {"bdist_wheel", "build_ext"} & set(sys.argv) or os.environ.get("GNSIM_PLAIN"):
@@ -30,6 +41,8 @@ def extensions():
         modules = mypycify([*checks, *COMPILED], opt_level="3", debug_level="0", group_name="gnsim.compiled")
     except (Exception, SystemExit):  # a later mypy may refuse what this one accepts
         return []
+    for source in (Path(name) for module in modules for name in module.sources):
+        source.write_bytes(free_acyclic_objects_at_once(source.read_bytes()))
     for module in modules if sys.platform == "linux" else ():  # lets one phase call another directly
         module.extra_compile_args = [*module.extra_compile_args, "-fno-semantic-interposition", "-fno-plt"]
     return modules

@@ -1,7 +1,10 @@
 """Corners in which the engine once went wrong."""
 
 import math
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -104,3 +107,26 @@ def test_tokens_that_merge_as_they_finish_are_counted_under_their_new_name():
     statistics = Statistics(sim)
     sim.run()
     assert statistics.tokens["finished"].to_dict() == {"done": 2}
+
+
+DEEP = """
+from gnsim import Net, Place, Simulation, Token, Transition
+
+places = [Place("a", on_loop=lambda token: {"before": token})]
+matrix = {"a": {"a": True}, "b": {"c": lambda token: False}}
+tokens = [Token("α", "a"), *[Token("β", "b")] * 200]
+sim = Simulation(Net("n", transitions=[Transition("Z", matrix)], places=places, tokens=tokens), record=True)
+sim.run(300)
+nest = None
+for record in sim.records:
+    nest = record, sim["a"], nest
+del sim, record, nest
+print("freed")
+"""
+
+
+def test_tokens_and_records_are_freed_safely_however_deep_they_lie():
+    # Python's debugging allocator stops at a write outside an object, which compiled code could make.
+    environment = os.environ | {"PYTHONMALLOC": "debug"}
+    done = subprocess.run([sys.executable, "-P", "-c", DEEP], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "freed\n"), done.stderr
