@@ -7,6 +7,7 @@ import random
 import timeit
 from functools import partial
 
+import simpy
 from engine import compare
 
 import gnsim
@@ -87,6 +88,20 @@ def waiting(n):
     )
 
 
+def delays_in_simpy(n):
+    """The random delays without gnsim, to show what the machine adds once a job outgrows its cache."""
+    env, draws, woken = simpy.Environment(), random.Random(0), []
+
+    def sleeper(token):
+        yield env.timeout(draws.randrange(n))
+        woken.append(token)
+
+    for k in range(n):
+        env.process(sleeper({"k": k}))
+    env.run(until=1e-9)
+    return env.run, lambda: woken
+
+
 SHAPES = {
     "places": lambda n: run(ring(n // 10), 100),
     "steps": lambda n: run(ring(10, 10), 10 * n),
@@ -95,6 +110,7 @@ SHAPES = {
     "conditions": conditions,
     "priorities": lambda n: run(line(n, priority=random.Random(3).random), n),
     "random delays": lambda n: run(line(n, [Place("a", delay=lambda _, s: int(s.rng.integers(n)))]), n),
+    "the same in lean SimPy": delays_in_simpy,
     "all moving at once": lambda n: run(line(n, tokens_per_step=None), 1),
     "a predicate that waits": waiting,
     "the bank": lambda n: run(gnsim.load("bank", minutes=n)),
@@ -108,10 +124,12 @@ def microseconds(call):
 
 def main():
     is_new = hasattr(gnsim, "Subnet")
-    print("| Shape | Seconds at size 100,000 | Times as long as at 10,000 |\n|---|---|---|")
+    print(
+        "| Shape | Seconds at size 100,000 | 10,000 against 1,000 | 100,000 against 10,000 |\n|---|---|---|---|"
+    )
     for title, shape in (SHAPES | {"a whole history": history} if is_new else SHAPES).items():
-        small, large = compare({n: partial(shape, n) for n in (10_000, 100_000)})[0].values()
-        print(f"| {title} | {large:.3f} | {large / small:.1f} |", flush=True)
+        small, middle, large = compare({n: partial(shape, n) for n in (1000, 10_000, 100_000)})[0].values()
+        print(f"| {title} | {large:.3f} | {middle / small:.1f} | {large / middle:.1f} |", flush=True)
     print(f"\n| `step()` | {microseconds(Simulation(ring(2, 2)).step):.1f} µs |")
     for kind, item in (("numbers", 1.5), ("tuples", (1, "a")), ("dicts", {"a": 1}), ("lists", [1])):
         chars = Token("α", "a", {"log": [item] * 1000}).chars
