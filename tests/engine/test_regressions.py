@@ -130,3 +130,48 @@ def test_tokens_and_records_are_freed_safely_however_deep_they_lie():
     environment = os.environ | {"PYTHONMALLOC": "debug"}
     done = subprocess.run([sys.executable, "-P", "-c", DEEP], env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "freed\n"), done.stderr
+
+
+def test_sources_make_up_the_turns_that_failures_have_cost_them():
+    calls = iter(range(100))
+    faulty = Source("α", "a", enters=1, when=lambda state: 1 / (next(calls) not in (1, 2)) > 0)
+    sim = Simulation(net({"in": {"a": True, "b": True}}, tokens=[faulty, Source("β", "b", enters=1)]))
+    sim.step()
+    for _ in range(2):
+        with pytest.raises(RunError, match="when of source α"):
+            sim.step()
+        assert (len(sim["a"]), len(sim["b"])) == (1, 1)
+    sim = sim.fork()
+    assert [token.name for token in sim.step().entered] == list("αααβββ")
+    assert [token.name for token in sim.step().entered] == list("αβ")
+
+
+def test_a_source_that_fails_at_the_end_of_a_sleep_leaves_each_step_recorded_once():
+    values = iter([None, {}])
+    tokens = [Token("α", "in"), Source("β", "out", lambda state: next(values), enters=50, limit=1)]
+    sim = Simulation(net({"in": {"in": True, "out": False}}, [Place("in", delay=20)], tokens), record=True)
+    with pytest.raises(RunError, match="Step 50, chars of source β"):
+        sim.run(70)
+    sim.run(20)
+    assert [record.step for record in sim.records] == list(range(71))
+    assert [record.step for record in sim.records if record.moves] == [20, 40, 60]
+    assert [record.step for record in sim.records if record.entered] == [0, 51]
+
+
+def test_an_edit_by_a_watcher_is_listed_once_though_all_tokens_sleep():
+    sim = Simulation(net({"in": {"in": True}}, [Place("in", delay=20)]), record=True)
+    sim.watch(lambda record, steps: record.step == 20 and sim.change(sim["in"][0], {"n": 1}))
+    sim.run(50)
+    assert [record.step for record in sim.records if record.edits] == [21]
+
+
+@pytest.mark.parametrize("taken", range(3))
+def test_a_join_finds_all_the_tokens_that_entered_it_with_one_key(taken):
+    join = Place("join", merge_by=lambda chars: chars["k"], merge={"q": sum}, capacity=4)
+    tokens = [Token("α", "join", {"k": 0, "q": q}) for q in (1, 2, 4)]
+    tokens += [Token("β", "in", {"k": 1, "q": 0}), Token("γ", "in", {"k": 0, "q": 8})]
+    sim = Simulation(net({"in": {"join": True}}, [join], tokens))
+    sim.step()
+    sim.take(sim["join"][taken])
+    sim.step()
+    assert {token["k"]: token["q"] for token in sim["join"]} == {1: 0, 0: 15 - 2**taken}
