@@ -175,3 +175,19 @@ def test_a_join_finds_all_the_tokens_that_entered_it_with_one_key(taken):
     sim.take(sim["join"][taken])
     sim.step()
     assert {token["k"]: token["q"] for token in sim["join"]} == {1: 0, 0: 15 - 2**taken}
+
+
+def test_a_merge_with_several_tokens_of_a_full_join_frees_their_room_in_that_step():
+    join = Place("join", merge_by=lambda chars: chars["k"], capacity=3)
+    tokens = [Token("α", "join", {"k": 0})] * 3 + [Token("β", "in", {"k": k}) for k in range(4)]
+    sim = Simulation(net({"in": {"join": True}}, [join], tokens, tokens_per_step=None))
+    sim.step()
+    assert [token["k"] for token in sim["join"]] == [0, 1, 2]
+
+
+def test_an_arc_that_is_used_up_is_named_before_the_full_place_behind_it():
+    tokens = [Token("α", "in"), Token("β", "out")]
+    sim = Simulation(
+        net({"in": {"out": True}}, [Place("out", capacity=1)], tokens, capacities={"in": {"out": 0}})
+    )
+    assert [stay.reason for stay in sim.step().stays] == ["arc used up"]

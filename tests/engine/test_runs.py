@@ -247,3 +247,15 @@ def test_a_long_queue_stays_in_order_whatever_comes_and_goes():
     order = [token.chars["n"] for token in sorted(tokens, key=lambda token: -token.priority)]
     assert [token["n"] for token in sim["b"]] == [n for n in order if n % 3 == 0]
     assert [sim.state["a"][index]["n"] for index in range(-666, 666)] == [n for n in order if n % 3] * 2
+
+
+def test_a_long_queue_is_served_one_by_one_in_order_of_arrival():
+    sim = Simulation(one_transition({"a": {"b": True}}, [Token("x", "a", {"n": n}) for n in range(300)]))
+    assert sim.run().steps == 300
+    assert [token["n"] for token in sim["b"]] == list(range(300))
+
+
+def test_until_is_asked_while_all_tokens_sleep():
+    z, bed = Transition("Z", {"a": {"bed": True}, "bed": {"up": True}}), Place("bed", delay=100)
+    sim = Simulation(Net("n", transitions=[z], places=[bed], tokens=[Token("x", "a")]))
+    assert sim.run(until=lambda state: state.time >= 30).steps == 30
