@@ -1,4 +1,4 @@
-"""Phase 1: which transitions are active."""
+"""Phase 1: which transitions are active. Tokens that leave the net take no room, and go with the commit."""
 
 from gnsim.engine import failures
 from gnsim.engine.clock import NEVER

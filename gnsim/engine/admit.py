@@ -64,17 +64,14 @@ def _put_on_calendar(run: Run) -> None:
 
 
 def _make_tokens(run: Run, plan: Plan, inflow: Inflow) -> None:
-    feed = inflow.feed
+    feed, state = inflow.feed, run.state
     if inflow.owed < 0:
-        inflow.owed = (
-            feed.count
-            if feed.makes_count is None
-            else failures.as_count(feed.makes_count.on(run.state, run.state))
-        )
+        counter = feed.makes_count
+        inflow.owed = feed.count if counter is None else failures.as_count(counter.on(state, state))
     while inflow.owed and inflow.remaining:
         chars = feed.chars
         if feed.makes_chars is not None:
-            made = feed.makes_chars.on(run.state, run.state)
+            made = feed.makes_chars.on(state, state)
             chars = freeze(made if type(made) is dict else failures.as_chars(made))
         inflow.owed -= 1
         inflow.remaining -= 1
@@ -157,7 +154,7 @@ def _admit_waiting(run: Run, plan: Plan) -> None:
 def _let_in(run: Run, plan: Plan, place: LivePlace, token: LiveToken) -> None:
     if place.site.settles:
         settle(place.site, token, run.state, plan.then)
-    token._turn = run.turns = run.turns + 1
+    token._turn = run.arrivals = run.arrivals + 1
     run.add(token)
     if place.site.bounded:
         place.count_room()

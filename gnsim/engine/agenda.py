@@ -17,7 +17,7 @@ class Agenda:
         self.first = NEVER
         self.due: dict[Any, list[Any]] = {}
         self._ticks: list[Any] = [NEVER]  # a heap of the keys of `due`, and of some that have gone
-        # By tick, the ids of cancelled items. They stay listed, since to take one out would mean a search.
+        # By tick, the ids of cancelled items. They stay listed until they are the most, to spare a search for each.
         self._cancelled: dict[Any, set[int]] = {}
         self._has_cancelled = False
 
@@ -37,8 +37,7 @@ class Agenda:
         key = _pop(self._ticks)
         items = self.due.pop(key)
         if self._has_cancelled:
-            if cancelled := self._cancelled.pop(key, None):
-                items = [item for item in items if id(item) not in cancelled]
+            items = self._sifted(key, items)
             while self._ticks[0] not in self.due and len(self._ticks) > 1:
                 _pop(self._ticks)
         self.first = self._ticks[0]
@@ -49,13 +48,18 @@ class Agenda:
         if tick == NEVER:
             return
         self._has_cancelled = True
-        cancelled = self._cancelled.setdefault(tick, set())
+        items, cancelled = self.due[tick], self._cancelled.setdefault(tick, set())
         cancelled.add(id(item))
-        if len(cancelled) < len(self.due[tick]):
-            return
-        if tick == self.first:
+        if len(cancelled) < len(items):
+            if 2 * len(cancelled) > len(items):
+                self.due[tick] = self._sifted(tick, items)
+        elif tick == self.first:
             self.pop()
-            return
-        del self.due[tick], self._cancelled[tick]
-        if len(self._ticks) > 2 * len(self.due):
-            self._ticks = [*sorted(self.due), NEVER]
+        else:
+            del self.due[tick], self._cancelled[tick]
+            if len(self._ticks) > 2 * len(self.due):
+                self._ticks = [*sorted(self.due), NEVER]
+
+    def _sifted(self, tick: float, items: list[Any]) -> list[Any]:
+        cancelled = self._cancelled.pop(tick, None)
+        return items if cancelled is None else [item for item in items if id(item) not in cancelled]

@@ -27,7 +27,7 @@ def commit(run: Run, plan: Plan) -> None:
         if plan.needs >= MERGE:
             _regroup(run, plan)
         for landing in plan.landings:
-            landing.part._turn = run.turns = run.turns + 1
+            landing.part._turn = run.arrivals = run.arrivals + 1
             run.add(landing.part)
     if run.sleepers.first <= plan.then:
         run.wake()

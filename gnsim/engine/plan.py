@@ -107,7 +107,7 @@ class Plan:
     new_ids: int = 0
 
     def refusals(self) -> list[Refusal]:
-        """Return them in the order tried."""
+        """Return the tokens that were tried and stay, in that order."""
         refusals: list[Refusal] = []
         chain = self.refused
         while chain is not None:
@@ -128,6 +128,7 @@ def new_plan(began: int, now: float, then: float) -> Plan:
     plan.ended = began + 1
     plan.now = now
     plan.then = then
+    # Each step reads these, and plain Python finds a default of the class more slowly.
     plan.passages = NOTHING
     plan.refused = None
     plan.needs = 0

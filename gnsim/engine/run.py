@@ -27,9 +27,7 @@ class Inflow:
         self.due = due  # the tick of its next turn
         self.time = feed.first  # the same as a time, unrounded
         self.turns = 0
-        self.standing = (
-            False  # it has had its turn in each step since it came due, and has one in each to come
-        )
+        self.standing = False  # it has a turn in each step, and has missed none
         self.last_turn = -1  # the step in which it was last due
         self.remaining = feed.limit  # negative for no limit
         self.owed = -1  # the tokens of this turn that a failure has kept it from making; -1 between turns
@@ -52,7 +50,7 @@ class Run:
                 place.join = Join(place.site, place.site.merge_by)
         self.steps = 0
         self.next_id = 1
-        self.turns = 0  # how often a token has been put into a place
+        self.arrivals = 0  # how often a token has been put into a place
         self.gates = [
             Gate(i, NOT_ITS_TIME, rule.start, NEVER, False, None) for i, rule in enumerate(program.rules)
         ]

@@ -18,7 +18,7 @@ class Snapshot(NamedTuple):
     steps: int
     now: float
     next_id: int
-    turns: int
+    arrivals: int
     tokens: list[LiveToken]  # place by place, as they would be tried
     outside: list[LiveToken]
     gates: list[Gate]
@@ -64,7 +64,7 @@ def snapshot(run: Run) -> Snapshot:
         run.steps,
         run.state._now,
         run.next_id,
-        run.turns,
+        run.arrivals,
         tokens_of(run),
         outside_of(run),
         run.gates.copy(),
@@ -93,7 +93,7 @@ def restore(program: Program, saved: Snapshot, rng: Any, ask: Any) -> Run:
     """Return a run that goes on from a snapshot."""
     run = Run(program, rng, ask)
     run.steps, run.state._now = saved.steps, saved.now
-    run.next_id, run.turns, run.unfinished = saved.next_id, saved.turns, saved.unfinished
+    run.next_id, run.arrivals, run.unfinished = saved.next_id, saved.arrivals, saved.unfinished
     if saved.other_priorities:
         run.allow_other_priorities()
     for token in saved.tokens:

@@ -22,3 +22,13 @@ def test_items_come_due_in_order_whatever_is_added_and_cancelled():
                 listed, popped = [entry for entry in listed if entry[0] != first], popped + 1
             assert agenda.first == min((tick for tick, _ in listed), default=math.inf)
     assert popped > 300
+
+
+def test_cancelled_items_are_let_go_while_another_stays_due():
+    agenda = Agenda()
+    agenda.add(1.0, "stays")
+    for number in range(1000):
+        agenda.add(1.0, item := [number])
+        agenda.cancel(1.0, item)
+    assert len(agenda.due[1.0]) <= 3
+    assert agenda.pop() == ["stays"]

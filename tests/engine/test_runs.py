@@ -256,6 +256,6 @@ def test_a_long_queue_is_served_one_by_one_in_order_of_arrival():
 
 
 def test_until_is_asked_while_all_tokens_sleep():
-    z, bed = Transition("Z", {"a": {"bed": True}, "bed": {"up": True}}), Place("bed", delay=100)
-    sim = Simulation(Net("n", transitions=[z], places=[bed], tokens=[Token("x", "a")]))
+    matrix = {"a": {"bed": True}, "bed": {"up": True}}
+    sim = Simulation(one_transition(matrix, [Token("x", "a")], [Place("bed", delay=100)]))
     assert sim.run(until=lambda state: state.time >= 30).steps == 30
