@@ -102,6 +102,9 @@ class Pace:
             return self._move_clock(run, plan)
         if run.state._volatile is not None:
             return True
+        if run.sleepers.due and not (plan.passages or plan.refused or plan.gates):
+            self._skip(run, plan, min(run.sleepers.first, run.next_admission))  # nobody was even tried
+            return True
         resumes = self.calm.lasts_until(run, plan, self.seeks_rest)
         if self.calm.rests:
             self.rest = plan

@@ -65,6 +65,7 @@ def new_passage(token: LiveToken, answers: int, part: LiveToken) -> Passage:
 
 
 Refusal = tuple[LiveToken, int]  # a token that was tried and stays, and what it found in its row
+Refusals = tuple[LiveToken, int, Any]  # the last refusal, and the `Refusals` before it or None
 
 
 @final
@@ -94,7 +95,7 @@ class Plan:
     then: float = 0.0
     needs: int = 0
     passages: list[Passage] = NOTHING
-    refused: Any = None  # the last refusal and, as a third item, the chain of those before it
+    refused: Refusals | None = None
     # Most steps leave the rest at these defaults, which cost plain Python nothing.
     edits: list[Any] = NOTHING  # made before it
     left: list[LiveToken] = NOTHING
@@ -105,6 +106,13 @@ class Plan:
     entered: list[LiveToken] = NOTHING
     kept_outside: list[LiveToken] = NOTHING
     new_ids: int = 0
+
+    def size(self) -> int:
+        """Return the number of its passages and refusals."""
+        size, refused = len(self.passages), self.refused
+        while refused is not None:
+            size, refused = size + 1, refused[2]
+        return size
 
     def refusals(self) -> list[Refusal]:
         """Return the tokens that were tried and stay, in that order."""

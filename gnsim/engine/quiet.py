@@ -46,8 +46,9 @@ def repeats(run: Run, plan: Plan, rotating: list[LivePlace]) -> bool:
 
 def next_timeout(run: Run, plan: Plan) -> float:
     """Return the first tick at which an `after` of a waiting token comes to hold."""
-    first = NEVER
-    for token, _ in plan.refusals():
+    first, refused = NEVER, plan.refused
+    while refused is not None:
+        token, _, refused = refused
         for tick in token._timeouts:
             if plan.now < tick < first:
                 first = tick
@@ -61,7 +62,9 @@ def next_timeout(run: Run, plan: Plan) -> float:
 def asked_in(run: Run, plan: Plan) -> list[Call]:
     """Return the functions that phases 2 and 3 of a quiet step have called."""
     answers: dict[int, int] = {}
-    for token, bits in plan.refusals():
+    refused = plan.refused
+    while refused is not None:
+        token, bits, refused = refused
         answers[token._origin.index] = answers.get(token._origin.index, 0) | bits
     calls: list[Call | None] = []
     index = -1

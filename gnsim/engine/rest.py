@@ -87,7 +87,7 @@ class Calm:
 
     def would_agree(self, run: Run, plan: Plan, calls: list[Call], steps: float) -> bool:
         """Whether these functions would."""
-        spared = steps * (1 + len(plan.passages) + len(plan.refusals()))
+        spared = steps * (1 + plan.size())
         is_worth_it = spared >= max(_WORTH_A_PROOF, run.proof_cost) * len(calls)
         for call in calls:
             if not call.steady:

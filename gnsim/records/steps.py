@@ -180,7 +180,7 @@ class StepRecord(Displayed):
     @property
     def size(self) -> int:
         """About how many tokens were tried: a measure of what it costs to keep and show the step."""
-        return len(self._plan.passages) + len(self._plan.refusals())
+        return self._plan.size()
 
     @property
     def passages(self) -> list[tuple[str, LiveToken, LiveToken]]:
