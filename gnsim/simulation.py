@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from gnsim.collector import rare_collections
 from gnsim.display import Displayed
 from gnsim.engine import edits, failures
 from gnsim.engine.calls import Call, blamed
 from gnsim.engine.driver import Audience, begin
-from gnsim.engine.guards import advance_by_whole_steps, rare_collections
+from gnsim.engine.guards import advance_by_whole_steps
 from gnsim.engine.pace import ENDLESS, Pace
 from gnsim.engine.plan import Plan
 from gnsim.engine.proofs import Proofs

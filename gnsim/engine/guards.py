@@ -1,18 +1,10 @@
-"""Keeping the interpreter out of a run's way. Each setting is put back when the last run returns."""
+"""Keeping Ctrl-C out of the middle of a step."""
 
 import _signal  # type: ignore[import-not-found]  # `signal` wraps it in enums, which cost more than a step
-import gc
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from gnsim.engine.driver import Audience, advance
 from gnsim.engine.pace import Pace
 from gnsim.engine.run import Run
-
-_RARELY = 200_000  # new containers between two searches for garbage
-_lock = threading.Lock()
-_runs: list[tuple[int, ...]] = []  # for each run in progress, the thresholds from before the first
 
 
 def advance_by_whole_steps(run: Run, pace: Pace, audience: Audience) -> str:
@@ -30,19 +22,3 @@ def advance_by_whole_steps(run: Run, pace: Pace, audience: Audience) -> str:
     if pace.interrupted:
         raise KeyboardInterrupt
     return reason
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """Look for cyclic garbage less often. Steps make none, yet searching a large run can triple its time."""
-    with _lock:
-        _runs.append(_runs[0] if _runs else gc.get_threshold())
-        if _runs[0][0]:
-            gc.set_threshold(max(_runs[0][0], _RARELY))
-    try:
-        yield
-    finally:
-        with _lock:
-            thresholds = _runs.pop()
-            if not _runs:
-                gc.set_threshold(*thresholds)

@@ -12,7 +12,7 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import IO, Any
 
-from gnsim.engine.guards import rare_collections
+from gnsim.collector import rare_collections
 from gnsim.live.jobs import Job, do
 
 _LIBRARIES = (sys.prefix + os.sep + "lib", sys.base_prefix + os.sep + "lib", site.getusersitepackages())

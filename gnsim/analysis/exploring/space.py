@@ -13,9 +13,9 @@ from gnsim.analysis.exploring.chances import Chances
 from gnsim.analysis.exploring.endings import KINDS, Deadlock, Ending, endings_of
 from gnsim.analysis.exploring.periods import ClockReadError
 from gnsim.analysis.exploring.search import Search
+from gnsim.collector import rare_collections
 from gnsim.engine import State
 from gnsim.engine.failures import explain
-from gnsim.engine.guards import rare_collections
 from gnsim.engine.keys import DETAILS
 from gnsim.engine.run import Run
 from gnsim.engine.snapshots import tokens_of

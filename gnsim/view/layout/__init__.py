@@ -14,7 +14,7 @@ from collections import defaultdict
 from functools import cache
 from weakref import WeakKeyDictionary
 
-from gnsim.engine.guards import rare_collections
+from gnsim.collector import rare_collections
 from gnsim.errors import GNError
 from gnsim.net import Net
 from gnsim.text import natural_order

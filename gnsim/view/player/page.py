@@ -8,8 +8,8 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from gnsim.collector import rare_collections
 from gnsim.engine import LiveToken
-from gnsim.engine.guards import rare_collections
 from gnsim.errors import GNError, RunError
 from gnsim.files import PathLike, write_file
 from gnsim.net import Net, W
