@@ -53,8 +53,8 @@ class Simulation(Displayed):
         self._start(net, np.random.default_rng(require_count("seed", seed)), bool(record), ask)
 
     def _start(self, net: Net, rng: Any, record: bool, ask: Ask | None) -> None:
-        run = Run(program_of(net), rng, ask)
         with rare_collections():
+            run = Run(program_of(net), rng, ask)
             begin(run)
         self._adopt(run, Calm(), None)
         self._records_all = record

@@ -108,7 +108,8 @@ class _Wiring:
     def _site(self, index: int, place: Place) -> Site:
         site = Site(index, place)
         for role in ("on_loop", "on_arrival", "merge_by", "order_by"):
-            setattr(site, role, self._call(getattr(place, role), f"{role} of place", place.name))
+            if (function := getattr(place, role)) is not None:
+                setattr(site, role, self._call(function, f"{role} of place", place.name))
         site.on_split = self._call(place.on_split, "on_split of place", place.name, subjects=2)
         merge = partial(_merge_by_name, place.merge) if isinstance(place.merge, Mapping) else place.merge
         site.merge = self._call(merge, "the merge in place", place.name)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from gnsim.collector import rare_collections
 from gnsim.display import Displayed
 from gnsim.errors import DefinitionError, UnknownNameError, did_you_mean
 from gnsim.net.charts import Chart, Plot
@@ -104,13 +105,14 @@ class Net(Displayed):
             result=result,
         )
         transitions, places = _as_tuple(transitions), _as_tuple(places)
-        parts = [
-            *(part for z in transitions for part in self._brought_by(z)),
-            *(Part("places", place) for place in places),
-            *(Part("tokens", token) for token in _as_tuple(tokens)),
-            *(Part("measures", Measure(*measure)) for measure in (measures or {}).items()),
-        ]
-        self._assemble(parts, misplaced_slashes([*transitions, *places], ()))
+        with rare_collections():
+            parts = [
+                *(part for z in transitions for part in self._brought_by(z)),
+                *(Part("places", place) for place in places),
+                *(Part("tokens", token) for token in _as_tuple(tokens)),
+                *(Part("measures", Measure(*measure)) for measure in (measures or {}).items()),
+            ]
+            self._assemble(parts, misplaced_slashes([*transitions, *places], ()))
 
     def _brought_by(self, z: Any, owner: str = "") -> list[Part]:
         if isinstance(z, Subnet):

@@ -17,6 +17,7 @@ from gnsim.net.predicates import W, as_w
 from gnsim.net.values import frozen_characteristics
 
 Splitting = bool | Literal["open"] | None
+_FLOAT = float | np.floating
 
 
 @dataclass(frozen=True, init=False)
@@ -121,14 +122,12 @@ def _matrix(transition: str, role: str, cells: Cells, missing: object) -> IndexM
 
 def as_whole(value: Any) -> Any:
     """Return 2.0 or NumPy's 2 as 2, and anything else as it is."""
-    is_whole = isinstance(value, np.integer) or (
-        isinstance(value, float | np.floating) and value.is_integer()
-    )
+    is_whole = isinstance(value, np.integer) or (isinstance(value, _FLOAT) and value.is_integer())
     return int(value) if is_whole else value
 
 
 def _as_limit(value: Any) -> Any:
-    return None if isinstance(value, float | np.floating) and value == math.inf else as_whole(value)
+    return None if isinstance(value, _FLOAT) and value == math.inf else as_whole(value)
 
 
 def as_plain(value: Any) -> Any:
@@ -142,7 +141,9 @@ def as_plain(value: Any) -> Any:
 
 def _make_plain(part: object) -> None:
     fields = vars(part)
-    fields.update({name: as_plain(value) for name, value in fields.items() if isinstance(value, np.generic)})
+    for name, value in fields.items():
+        if value is not None and isinstance(value, np.generic):
+            fields[name] = as_plain(value)
 
 
 def _with_limits(matrix: IndexMatrix) -> IndexMatrix:
@@ -207,7 +208,8 @@ class Place:
 
     def __post_init__(self) -> None:
         for field in ("keep", "show"):
-            if isinstance(names := getattr(self, field), Iterable) and not isinstance(names, str):
+            names = getattr(self, field)
+            if names is not None and isinstance(names, Iterable) and not isinstance(names, str):
                 object.__setattr__(self, field, tuple(names))
         merge = FrozenDict(self.merge) if isinstance(self.merge, Mapping) else self.merge
         vars(self).update(capacity=_as_limit(self.capacity), merge=merge)

@@ -26,14 +26,15 @@ NOT_WHOLE = (
     "which is not a whole number of time steps. Give the net time_step=0 for exact time, "
     "or time_step=1 to round such lengths up."
 )
+_INTEGRAL = int | np.integer
+_REAL = _INTEGRAL | float | np.floating
 
 Rule = tuple[Callable[[Any], bool], str]  # a test, and what passes it in words
 
 
 def is_number(value: object) -> bool:
     """Whether the value is a real number, not a bool and not NaN."""
-    is_real = isinstance(value, int | float | np.integer | np.floating) and type(value) is not bool
-    return is_real and bool(value == value)
+    return isinstance(value, _REAL) and type(value) is not bool and bool(value == value)
 
 
 def is_whole(length: Any) -> bool:
@@ -43,7 +44,7 @@ def is_whole(length: Any) -> bool:
 
 def _whole(least: int) -> Rule:
     def test(value: Any) -> bool:
-        return isinstance(value, int | np.integer) and type(value) is not bool and bool(value >= least)
+        return isinstance(value, _INTEGRAL) and type(value) is not bool and bool(value >= least)
 
     return test, f"a whole number from {least} up"
 
@@ -188,9 +189,11 @@ def _mistakes(net: "Net", subnets: Sequence[Subnet]) -> Iterator[str]:
     for field, kinds in _LISTS.items():
         sound[field] = []
         for part in getattr(net, field):
-            if isinstance(part, kinds):
-                sound[field].append(part)
-                yield from _broken_rules(part, next(_RULES[k] for k in kinds if isinstance(part, k)))
+            for kind in kinds:
+                if isinstance(part, kind):
+                    sound[field].append(part)
+                    yield from _broken_rules(part, _RULES[kind])
+                    break
             else:
                 wanted = " or ".join(f"{kind.__name__}(…)" for kind in kinds)
                 yield f"{field} holds {part!r}, but may only hold {wanted}."
@@ -327,13 +330,12 @@ def _in_times(
         return
     lengths: list[tuple[Any, str, Any]] = [(place, "delay", place.delay) for place in places]
     for z in transitions:
-        cells = (cell for *_, cell in z.arcs() if isinstance(cell, W) and not _in_predicate(cell))
-        lengths += [
-            (z, "active_for", z.active_for),
-            *((z, "after", w.length) for c in cells for w in c.atoms()),
-        ]
+        lengths.append((z, "active_for", z.active_for))
+        for _, _, cell in z.arcs():
+            if isinstance(cell, W) and not (cell.operands and _in_predicate(cell)):  # it may nest too deep
+                lengths += [(z, "after", w.length) for w in cell.atoms()]
     for part, role, length in lengths:
-        if _LENGTH[0](length) and not is_whole(length):
+        if length is not None and _LENGTH[0](length) and not is_whole(length):
             yield f"{_called(part)}: its {role} is {length}, {NOT_WHOLE}"
 
 
