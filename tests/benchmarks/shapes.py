@@ -8,7 +8,7 @@ import timeit
 from functools import partial
 
 import simpy
-from engine import compare
+from engine import compare, measure
 
 import gnsim
 from gnsim import And, Net, Place, Simulation, Source, Token, Transition
@@ -124,12 +124,13 @@ def microseconds(call):
 
 def main():
     is_new = hasattr(gnsim, "Subnet")
-    print(
-        "| Shape | Seconds at size 100,000 | 10,000 against 1,000 | 100,000 against 10,000 |\n|---|---|---|---|"
-    )
+    print("| Shape | Seconds to set up 100,000 | To run | 10,000 against 1,000 | 100,000 against 10,000 |")
+    print("|---|---|---|---|---|")
     for title, shape in (SHAPES | {"a whole history": history} if is_new else SHAPES).items():
         small, middle, large = compare({n: partial(shape, n) for n in (1000, 10_000, 100_000)})[0].values()
-        print(f"| {title} | {large:.3f} | {middle / small:.1f} | {large / middle:.1f} |", flush=True)
+        set_up = measure(lambda shape=shape: (partial(shape, 100_000), lambda: None))[0]
+        ratios = f"{middle / small:.1f} | {large / middle:.1f}"
+        print(f"| {title} | {set_up:.3f} | {large:.3f} | {ratios} |", flush=True)
     print(f"\n| `step()` | {microseconds(Simulation(ring(2, 2)).step):.1f} µs |")
     for kind, item in (("numbers", 1.5), ("tuples", (1, "a")), ("dicts", {"a": 1}), ("lists", [1])):
         chars = Token("α", "a", {"log": [item] * 1000}).chars
