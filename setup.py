@@ -11,7 +11,7 @@ from setuptools.errors import BaseError, CCompilerError
 
 # The modules that a step goes through.
 ENGINE = """activate admit agenda arrive calls choose clock commit driver joins keys merging pace places plan
-    predicates program quiet rest run snapshots state step tokens waiters"""
+    predicates prefetch program quiet rest run snapshots state step tokens waiters"""
 COMPILED = [
     *(f"gnsim/engine/{name}.py" for name in ENGINE.split()),
     *(f"gnsim/net/{name}.py" for name in ("context", "scopes", "values")),

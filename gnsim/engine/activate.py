@@ -4,6 +4,7 @@ from gnsim.engine import failures
 from gnsim.engine.clock import NEVER
 from gnsim.engine.places import LivePlace
 from gnsim.engine.plan import ACTIVE, CONDITION, NOT_ITS_TIME, Gate, Plan
+from gnsim.engine.prefetch import prefetch
 from gnsim.engine.program import Rule, Type
 from gnsim.engine.run import Run
 
@@ -12,6 +13,8 @@ def activate(run: Run, plan: Plan) -> None:
     """Find the inputs of the active transitions, and update the gates that matter."""
     if run.stirred:
         run.tidy_awake()
+        if run.footprints:
+            prefetch(run.awake, run.footprints)
     if not run.gates:
         return
     plan.gates, run.active = [], []
