@@ -5,18 +5,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_RARELY = 200_000  # new containers between two searches for garbage
+_RARELY = 3000  # searches of the newest objects between two of the older ones
 _lock = threading.Lock()
 _jobs: list[tuple[int, ...]] = []  # for each job in progress, the thresholds from before the first
 
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """Look for cyclic garbage less often. Searching a large net or run finds none, and can triple the time."""
+    """Search older objects for garbage less often. In a large net or run that finds none, and can triple the time.
+
+    The newest are searched as ever: that is cheap while they are in the processor's cache, and dear if put off.
+    """
     with _lock:
         _jobs.append(_jobs[0] if _jobs else gc.get_threshold())
-        if _jobs[0][0]:
-            gc.set_threshold(max(_jobs[0][0], _RARELY))
+        gc.set_threshold(_jobs[0][0], max(_jobs[0][1], _RARELY))
     try:
         yield
     finally:

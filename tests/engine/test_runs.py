@@ -5,12 +5,14 @@ import random
 import signal
 import threading
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 from small_nets import after, one_transition, where
 
-from gnsim import And, GNError, Place, RunError, Simulation, Source, Token, W
+from gnsim import And, GNError, Net, Place, RunError, Simulation, Source, Token, Transition, W
+from gnsim.engine.prefetch import MANY_PLACES
 
 A_TO_B = {"a": {"b": True}}
 LOOP = {"a": {"a": True}}
@@ -205,6 +207,44 @@ def test_numbers_and_flags_may_come_in_any_type_that_says_the_same():
     assert (sim.run(1e3).steps, where(sim.marking)) == (1000, "a:s b:ss")
     with pytest.raises(GNError, match="whole number"):
         sim.run(2.5)
+
+
+def test_a_net_large_enough_for_prefetching_runs_alike_and_lets_go_of_tokens_that_leave():
+    class Parcel:
+        pass
+
+    size, parcels = MANY_PLACES + 1, weakref.WeakSet()
+
+    def pack(_):
+        parcels.add(parcel := Parcel())
+        return {"parcel": parcel}
+
+    line = [Transition(f"Z{i}", {f"L{i}": {f"L{i + 1}": lambda _: True}}) for i in range(size)]
+    places = [Place(f"L{size}", on_arrival=pack, leave=True)]
+    tokens = [Token("α", "L0"), Token("β", f"L{size - 1}")]
+    sim = Simulation(Net("line", transitions=line, places=places, tokens=tokens))
+    sim.run(1)
+    assert len(parcels) == 1
+    sim.run(499)  # until the short recording behind `marking` has been dropped
+    gc.collect()
+    assert (where(sim.marking), len(parcels)) == ("L500:α", 0)
+
+
+def test_garbage_that_functions_make_is_collected_during_a_run():
+    class Knot:
+        def __init__(self):
+            self.itself = self
+
+    knots, most = weakref.WeakSet(), [0]
+
+    def tie(_):
+        knots.add(Knot())
+        most[0] = max(most[0], len(knots))
+
+    Simulation(
+        one_transition({"a": {"b": True}, "b": {"a": True}}, ["x@a"], [Place("b", on_arrival=tie)])
+    ).run(40_000)
+    assert 0 < most[0] < 5000  # of 20,000
 
 
 def test_runs_in_threads_leave_the_collector_and_the_signals_as_they_were():
