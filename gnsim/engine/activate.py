@@ -13,8 +13,8 @@ def activate(run: Run, plan: Plan) -> None:
     """Find the inputs of the active transitions, and update the gates that matter."""
     if run.stirred:
         run.tidy_awake()
-        if run.footprints:
-            prefetch(run.awake, run.footprints)
+        if run.is_large:
+            prefetch(run.awake, run.places, run.program.sites)
     if not run.gates:
         return
     plan.gates, run.active = [], []

@@ -1,33 +1,34 @@
 """Prefetching, for nets too large for the processor's cache. It has no effect but speed.
 
-A move follows a chain of some nine pointers, and would wait for memory at each. Reading them beforehand from flat
-tuples, for all of a step's places, lets those waits overlap.
+A move follows a chain of some nine pointers, and would wait for memory at each. Each loop here follows one link for
+all the places of a step, and is so short that their waits overlap.
 """
 
 from typing import Final
 
+from gnsim.engine.calls import Call
 from gnsim.engine.places import LivePlace
+from gnsim.engine.program import Site
 
 MANY_PLACES: Final = 2000
-Footprint = tuple[object, ...]
 
 
-def footprints(places: list[LivePlace]) -> list[Footprint]:
-    """Return for each place what a move along its first arc reads; nothing for a net that the cache can hold."""
-    return [_footprint(place, places) for place in places] if len(places) > MANY_PLACES else []
-
-
-def _footprint(place: LivePlace, places: list[LivePlace]) -> Footprint:
-    arcs = place.row.arcs
-    if not arcs:
-        return ()
-    arc, target = arcs[0], places[arcs[0].target]
-    queue = target.front if target.is_input else None  # an exit hands its list on, with the tokens in it
-    return place.row, arcs, arc, arc.predicate, arc.origin, target.site, target.site.on_arrival, target, queue
-
-
-def prefetch(awake: list[LivePlace], by_place: list[Footprint]) -> None:
-    """Touch the footprints of these places."""
+def prefetch(awake: list[LivePlace], places: list[LivePlace], sites: list[Site]) -> int:
+    """Read what a move along each place's first arc will. The sum only keeps a compiler from dropping the reads."""
+    read = 0
     for place in awake:
-        for _ in by_place[place.index]:
-            pass
+        row = place.row  # naming an object touches its head, and a late field its tail
+        read += row.frees_room
+    for place in awake:
+        read += len(place.row.arcs)
+    arcs = [place.row.arcs[0] for place in awake if place.row.arcs]
+    for arc in arcs:
+        origin, site, target = arc.origin, sites[arc.target], places[arc.target]
+        read += origin.fresh + (site.keep is None) + (target.join is None) + target.in_turn
+    for arc in arcs:
+        test = arc.predicate
+        read += isinstance(test, Call) and test.takes_state
+    for arc in arcs:
+        call = sites[arc.target].on_arrival
+        read += len(places[arc.target].front) + (call is not None and call.takes_state)
+    return read

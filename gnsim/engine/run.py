@@ -9,7 +9,7 @@ from gnsim.engine.clock import NEVER
 from gnsim.engine.joins import Join
 from gnsim.engine.places import LivePlace
 from gnsim.engine.plan import ACTIVE, NOT_ITS_TIME, NOTHING, Gate, Plan, new_plan
-from gnsim.engine.prefetch import footprints
+from gnsim.engine.prefetch import MANY_PLACES
 from gnsim.engine.program import Feed, Program
 from gnsim.engine.state import State
 from gnsim.engine.tokens import LiveToken
@@ -69,7 +69,7 @@ class Run:
         self.active = self.awake  # those of them whose transitions are active in this step
         self.stirred = False  # `awake` may be out of order
         self.many_awake = False  # enough to be worth striking off those that no longer are
-        self.footprints = footprints(self.places)
+        self.is_large = len(self.places) > MANY_PLACES
         self.leaving: list[LivePlace] = []
         self.sleepers = Agenda()
         self.next_admission = -NEVER

@@ -209,25 +209,17 @@ def test_numbers_and_flags_may_come_in_any_type_that_says_the_same():
         sim.run(2.5)
 
 
-def test_a_net_large_enough_for_prefetching_runs_alike_and_lets_go_of_tokens_that_leave():
-    class Parcel:
-        pass
-
-    size, parcels = MANY_PLACES + 1, weakref.WeakSet()
-
-    def pack(_):
-        parcels.add(parcel := Parcel())
-        return {"parcel": parcel}
-
-    line = [Transition(f"Z{i}", {f"L{i}": {f"L{i + 1}": lambda _: True}}) for i in range(size)]
-    places = [Place(f"L{size}", on_arrival=pack, leave=True)]
-    tokens = [Token("α", "L0"), Token("β", f"L{size - 1}")]
-    sim = Simulation(Net("line", transitions=line, places=places, tokens=tokens))
-    sim.run(1)
-    assert len(parcels) == 1
-    sim.run(499)  # until the short recording behind `marking` has been dropped
-    gc.collect()
-    assert (where(sim.marking), len(parcels)) == ("L500:α", 0)
+@pytest.mark.parametrize("size", [20, MANY_PLACES + 1])
+def test_prefetching_asks_no_function_and_minds_no_kind_of_row(size):
+    asked = []
+    no = W("no", lambda token: bool(asked.append(token.place)))
+    cells = [True, ~no, lambda _: True, True, False]
+    line = [Transition(f"Z{i}", {f"L{i}": {f"L{i + 1}": cells[i % 5]}}) for i in range(size)]
+    places = [Place("L2", on_arrival=lambda token: asked.append(token.place))]
+    sim = Simulation(
+        Net("line", transitions=line, places=places, tokens=[Token("α", "L0"), Token("β", "L5")])
+    )
+    assert (sim.run().steps, where(sim.marking), asked) == (4, "L4:α L9:β", ["L1", "L6", "L2"])
 
 
 def test_garbage_that_functions_make_is_collected_during_a_run():
