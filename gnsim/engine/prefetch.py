@@ -16,19 +16,15 @@ MANY_PLACES: Final = 2000
 def prefetch(awake: list[LivePlace], places: list[LivePlace], sites: list[Site]) -> int:
     """Read what a move along each place's first arc will. The sum only keeps a compiler from dropping the reads."""
     read = 0
-    for place in awake:
-        row = place.row  # naming an object touches its head, and a late field its tail
-        read += row.frees_room
-    for place in awake:
-        read += len(place.row.arcs)
     arcs = [place.row.arcs[0] for place in awake if place.row.arcs]
     for arc in arcs:
-        origin, site, target = arc.origin, sites[arc.target], places[arc.target]
-        read += origin.fresh + (site.keep is None) + (target.join is None) + target.in_turn
+        site, target = sites[arc.target], places[arc.target]  # naming an object touches its head
+        read += (site.keep is None) + (target.join is None) + target.in_turn
     for arc in arcs:
-        test = arc.predicate
-        read += isinstance(test, Call) and test.takes_state
+        origin, test, target = arc.origin, arc.predicate, places[arc.target]
+        row = target.row  # for the next step
+        read += origin.fresh + (isinstance(test, Call) and test.takes_state) + row.frees_room
     for arc in arcs:
-        call = sites[arc.target].on_arrival
-        read += len(places[arc.target].front) + (call is not None and call.takes_state)
+        call, target = sites[arc.target].on_arrival, places[arc.target]
+        read += len(target.front) + len(target.row.arcs) + (call is not None and call.takes_state)
     return read
