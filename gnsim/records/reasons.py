@@ -1,12 +1,13 @@
 """Why a token stayed, in words."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from gnsim.engine.clock import NEVER
 from gnsim.engine.plan import ACTIVE, CONDITION, Plan
 from gnsim.engine.program import USED_UP, Arc, Program, Site
-from gnsim.engine.tokens import AT_ONCE, LiveToken
+from gnsim.engine.tokens import AT_ONCE, LiveToken, position
 from gnsim.engine.wiring import program_of
 from gnsim.net import Net, W
 
@@ -39,8 +40,13 @@ def delay_of(token: LiveToken, net: Net) -> tuple[float, Why | None]:
     return clock.time(tick), Why("delay", f"its delay lasts until {end}")
 
 
-def reasons_in(plan: Plan, program: Program) -> dict[LiveToken | str, Why]:
-    """Return why ready tokens stayed: by token for those tried, and by place for its others."""
+def reasons_in(
+    plan: Plan, program: Program, before: Callable[[], Iterable[LiveToken]]
+) -> dict[LiveToken | str, Why]:
+    """Return why ready tokens stayed: by token for those tried or overtaken, and by place for its others.
+
+    before: returns the tokens as the step found them. It is rarely needed.
+    """
     reasons: dict[LiveToken | str, Why] = {}
     known: dict[tuple[int, int], Why] = {}
     last: dict[int, int] = {}
@@ -54,6 +60,9 @@ def reasons_in(plan: Plan, program: Program) -> dict[LiveToken | str, Why]:
     moved = Counter(token._origin.index for token in {passage.token for passage in plan.passages})
     for site, count in ((program.sites[index], count) for index, count in sorted(moved.items())):
         if count == site.row.allowance:
+            if site.row.only_times_out and site.index in last:
+                for token in _overtaken(plan, site, before()):
+                    reasons.setdefault(token, reasons[site.name])
             tokens = "one token" if count == 1 else f"{count} tokens"
             rule = f"{site.transition.name} takes {tokens} a step from {site.name}"
             reasons[site.name] = Why("another token went first", f"another token went first, and {rule}")
@@ -64,6 +73,16 @@ def reasons_in(plan: Plan, program: Program) -> dict[LiveToken | str, Why]:
             reason, text = why if gate.status == CONDITION else ("not its time", "it is not its time")
             reasons.update(dict.fromkeys(z.inputs, Why(reason, f"{z.name} is not active, as {text}")))
     return reasons
+
+
+def _overtaken(plan: Plan, site: Site, tokens: Iterable[LiveToken]) -> Iterator[LiveToken]:
+    """Yield the ready tokens that stayed in a place, though one behind them moved when its time was up."""
+    moved = {passage.token for passage in plan.passages if passage.token._origin.index == site.index}
+    hindmost = max(map(position, moved))
+    for token in tokens:
+        is_ready = token._origin.index == site.index and token._ready <= plan.now
+        if is_ready and token not in moved and position(token) < hindmost:
+            yield token
 
 
 def _why_refused(site: Site, answers: int, behind: bool) -> Why:

@@ -259,12 +259,10 @@ class StepRecord(Displayed):
         """Each token that was in an input place when the step began and did not move, with the reason."""
         if self._step == 0:
             return ()
-        held = dict(self._recording._held(self._step - 1))
-        redo_edits(held, [edit for edit in self._plan.edits if not edit.outside])
         moved = {passage.token for passage in self._plan.passages}
         return tuple(
             Stay(token, place, *self.why(token))
-            for place, tokens in as_marking(self.net, held.values()).items()
+            for place, tokens in as_marking(self.net, self._tokens_before()).items()
             if self.net.consumer(place)
             for token in tokens
             if token not in moved
@@ -279,8 +277,14 @@ class StepRecord(Displayed):
 
     @cached_property
     def reasons(self) -> Mapping[LiveToken | str, Why]:
-        """`stays` in short, for long queues: by token for those tried, and by place for its other ready tokens."""
-        return reasons_in(self._plan, self._recording._program)
+        """`stays` in short, for long queues: by token for those tried or overtaken, and by place for the others."""
+        return reasons_in(self._plan, self._recording._program, self._tokens_before)
+
+    def _tokens_before(self) -> list[LiveToken]:
+        """Return the tokens as the step found them, after any edits."""
+        held = dict(self._recording._held(self._step - 1))
+        redo_edits(held, [edit for edit in self._plan.edits if not edit.outside])
+        return list(held.values())
 
     @property
     def _skipped(self) -> bool:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from gnsim import Net, Place, RunError, Simulation, Source, Statistics, Token, Transition
+from gnsim import Net, Place, RunError, Simulation, Source, Statistics, Token, Transition, after
 
 
 def net(predicates, places=(), tokens=None, **options):
@@ -191,3 +191,16 @@ def test_an_arc_that_is_used_up_is_named_before_the_full_place_behind_it():
         net({"in": {"out": True}}, [Place("out", capacity=1)], tokens, capacities={"in": {"out": 0}})
     )
     assert [stay.reason for stay in sim.step().stays] == ["arc used up"]
+
+
+def test_tokens_that_an_overdue_one_passes_are_not_told_that_it_went_first():
+    z = Transition("Z", {"queue": {"gone": after(lambda token: token["patience"])}})
+    tokens = [Token("α", "queue", {"patience": patience}) for patience in (9, 9, 1, 1, 9)]
+    record = Simulation(Net("n", transitions=[z], tokens=tokens)).step()
+    assert [move.token.id for move in record.moves] == [3]
+    assert [(stay.token.id, stay.reason) for stay in record.stays] == [
+        (1, "predicate false"),
+        (2, "predicate false"),
+        (4, "another token went first"),
+        (5, "another token went first"),
+    ]
