@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gnsim.engine.clock import NEVER
 from gnsim.engine.plan import ACTIVE, CONDITION, Plan
@@ -57,15 +57,19 @@ def reasons_in(
         reasons[token], last[index] = known[key], answers
     for index, answers in last.items():
         reasons[program.sites[index].name] = _why_refused(program.sites[index], answers, behind=True)
-    moved = Counter(token._origin.index for token in {passage.token for passage in plan.passages})
-    for site, count in ((program.sites[index], count) for index, count in sorted(moved.items())):
-        if count == site.row.allowance:
-            if site.row.only_times_out and site.index in last:
-                for token in _overtaken(plan, site, before()):
-                    reasons.setdefault(token, reasons[site.name])
-            tokens = "one token" if count == 1 else f"{count} tokens"
-            rule = f"{site.transition.name} takes {tokens} a step from {site.name}"
-            reasons[site.name] = Why("another token went first", f"another token went first, and {rule}")
+    moved = {passage.token for passage in plan.passages}
+    counts = Counter(token._origin.index for token in moved)
+    at_limit = [
+        program.sites[i] for i, count in sorted(counts.items()) if count == program.sites[i].row.allowance
+    ]
+    if skipping := {site.index for site in at_limit if site.row.only_times_out and site.index in last}:
+        for token in _overtaken(before(), moved, skipping, plan.now):
+            reasons.setdefault(token, reasons[token._origin.place])
+    for site in at_limit:
+        count = site.row.allowance
+        tokens = "one token" if count == 1 else f"{count} tokens"
+        rule = f"{site.transition.name} takes {tokens} a step from {site.name}"
+        reasons[site.name] = Why("another token went first", f"another token went first, and {rule}")
     for gate in plan.gates:
         if gate.status != ACTIVE:
             z = program.rules[gate.index].transition
@@ -75,13 +79,22 @@ def reasons_in(
     return reasons
 
 
-def _overtaken(plan: Plan, site: Site, tokens: Iterable[LiveToken]) -> Iterator[LiveToken]:
-    """Yield the ready tokens that stayed in a place, though one behind them moved when its time was up."""
-    moved = {passage.token for passage in plan.passages if passage.token._origin.index == site.index}
-    hindmost = max(map(position, moved))
+def _overtaken(
+    tokens: Iterable[LiveToken], moved: set[LiveToken], places: set[int], now: float
+) -> Iterator[LiveToken]:
+    """Yield the ready tokens that stayed in these places, though one behind them moved when its time was up."""
+    hindmost: dict[int, tuple[Any, ...]] = {}
+    for token in moved:
+        index, key = token._origin.index, position(token)
+        hindmost[index] = max(key, hindmost.get(index, key))
     for token in tokens:
-        is_ready = token._origin.index == site.index and token._ready <= plan.now
-        if is_ready and token not in moved and position(token) < hindmost:
+        index = token._origin.index
+        if (
+            index in places
+            and token._ready <= now
+            and token not in moved
+            and position(token) < hindmost[index]
+        ):
             yield token
 
 
